@@ -1,0 +1,93 @@
+//! The flags that every command takes, combined with the project file.
+
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use chrono::NaiveDate;
+use clap::Args;
+
+use crate::error::{Error, Result};
+use crate::project::{PROJECT_FILE, Project, Zone, expand_environment, parse_date};
+use crate::warehouse::Warehouse;
+
+#[derive(Args)]
+#[command(next_help_heading = "Everywhere")]
+pub struct GlobalFlags {
+    /// The folder that holds daylake.toml [default: .]
+    #[arg(long, global = true, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// The warehouse's folder
+    #[arg(long, global = true, value_name = "DIR", env = "DAYLAKE_WAREHOUSE", hide_env_values = true)]
+    warehouse: Option<String>,
+    /// The business date [default: yesterday]
+    #[arg(long, global = true, value_name = "YYYY-MM-DD")]
+    date: Option<String>,
+    /// The warehouse's time zone, such as Asia/Shanghai or +08:00 [default: the source server's]
+    #[arg(long, global = true, value_name = "ZONE", allow_hyphen_values = true)]
+    timezone: Option<String>,
+    /// The memory to stay within, such as 512MB or 4GB
+    #[arg(long, global = true, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+    /// Say what would be done, and change nothing
+    #[arg(long, global = true)]
+    dry_run: bool,
+    /// Print results as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+pub struct Context {
+    pub project: Option<Project>,
+    pub date: Option<NaiveDate>,
+    /// The zone that was asked for; the warehouse may already have one.
+    pub zone: Option<Zone>,
+    pub memory: Option<u64>,
+    pub dry_run: bool,
+    pub json: bool,
+    warehouse: Option<String>,
+}
+
+impl Context {
+    pub fn new(flags: GlobalFlags) -> Result<Self> {
+        let project = Project::load(flags.project.as_deref().unwrap_or(Path::new(".")))?;
+        if let (None, Some(dir)) = (&project, &flags.project) {
+            return Err(Error::usage(format!("there is no {PROJECT_FILE} in {}", dir.display()))
+                .hint("give --project the folder that holds it"));
+        }
+        let zone = match (flags.timezone, project.as_ref().and_then(|project| project.timezone.as_ref())) {
+            (Some(zone), _) => Some(zone.parse()?),
+            (None, Some(zone)) => Some(expand_environment(zone)?.parse().map_err(|error: Error| error.within(PROJECT_FILE))?),
+            (None, None) => None,
+        };
+        Ok(Self {
+            date: flags.date.as_deref().map(parse_date).transpose().map_err(|error| error.within("--date"))?,
+            zone,
+            memory: flags.memory.or(project.as_ref().and_then(|project| project.memory)).map(|size| size.as_u64()),
+            dry_run: flags.dry_run,
+            json: flags.json,
+            warehouse: flags.warehouse,
+            project,
+        })
+    }
+
+    /// Opens the warehouse that the flag, the environment or the project file names, in that order.
+    pub fn warehouse(&self) -> Result<Warehouse> {
+        let (base, location) = match (&self.warehouse, &self.project) {
+            (Some(location), _) => (Path::new(""), location.clone()),
+            (None, Some(project)) => {
+                (project.dir.as_path(), expand_environment(project.warehouse.as_deref().unwrap_or("warehouse"))?)
+            }
+            (None, None) => {
+                return Err(Error::usage("no warehouse is given")
+                    .hint("pass --warehouse DIR, set DAYLAKE_WAREHOUSE, or run in a project's folder"));
+            }
+        };
+        match location.split_once("://") {
+            None => Warehouse::open(&base.join(&location)),
+            Some(("file", path)) => Warehouse::open(Path::new(path)),
+            Some((scheme, _)) => {
+                Err(Error::usage(format!("a warehouse on {scheme}:// is not supported")).hint("use a local folder"))
+            }
+        }
+    }
+}

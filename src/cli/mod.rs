@@ -1,0 +1,55 @@
+//! The command line: one file per command.
+
+mod context;
+mod rollback;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Result, redact};
+use context::{Context, GlobalFlags};
+
+/// Copies MySQL tables into a Hive-style Parquet warehouse and runs HiveQL jobs over them
+#[derive(Parser)]
+#[command(name = "daylake", version, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    flags: GlobalFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Restore a table's previous commit
+    Rollback(rollback::Arguments),
+}
+
+pub fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() => {
+            // A misplaced URL is quoted in the message.
+            terminal::print_error(redact(&error.to_string()).trim_end());
+            return ExitCode::from(2);
+        }
+        Err(help) => return if help.print().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE },
+    };
+    terminal::start_log();
+    match run(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::print_error(&format!("error: {error}"));
+            ExitCode::from(error.exit_status())
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let context = Context::new(arguments.flags)?;
+    match arguments.command {
+        Command::Rollback(arguments) => rollback::run(&context, &arguments),
+    }
+}

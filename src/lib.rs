@@ -1,0 +1,7 @@
+//! daylake copies MySQL tables into a Hive-style Parquet warehouse and runs HiveQL jobs over them.
+
+pub mod cli;
+pub mod error;
+pub mod parallel;
+pub mod project;
+pub mod warehouse;

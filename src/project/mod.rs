@@ -1,0 +1,66 @@
+//! What the user asked for: `daylake.toml`, the matching flags, dates and variables.
+
+mod calendar;
+mod source;
+mod table;
+mod text_file;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+
+pub use calendar::{Zone, parse_date};
+pub use source::{Secret, SourceSettings, SslMode};
+pub use table::{Deletes, Every, FileFormat, Grain, Mode, TableSettings};
+pub use text_file::read_text;
+pub use variables::expand_environment;
+
+pub const PROJECT_FILE: &str = "daylake.toml";
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    /// Relative paths in the file start here.
+    #[serde(skip)]
+    pub dir: PathBuf,
+    pub warehouse: Option<String>,
+    pub timezone: Option<String>,
+    pub memory: Option<ByteSize>,
+    #[serde(default)]
+    pub sources: BTreeMap<String, SourceSettings>,
+    #[serde(default)]
+    pub tables: BTreeMap<String, TableSettings>,
+    /// Values for `${name}` in jobs.
+    #[serde(default)]
+    pub variables: BTreeMap<String, String>,
+}
+
+impl Project {
+    /// Reads the folder's project file, if it has one.
+    pub fn load(dir: &Path) -> Result<Option<Self>> {
+        let path = dir.join(PROJECT_FILE);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let text = read_text(&path)?;
+        // The parser's own rendering quotes the line, which may hold a password.
+        let mut project: Self = toml::from_str(&text).map_err(|error| {
+            let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or("");
+            let line = before.matches('\n').count() + 1;
+            let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
+            Error::usage(error.message().trim())
+                .within(format!("{}:{line}:{column}", path.display()))
+                .hint("correct that line; text goes in straight quotes, and docs/settings.md lists every setting")
+        })?;
+        project.dir = dir.to_owned();
+        for source in project.sources.values_mut() {
+            source.resolve_paths(dir);
+        }
+        Ok(Some(project))
+    }
+}

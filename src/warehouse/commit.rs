@@ -1,0 +1,91 @@
+//! One entry of the commit log. Each holds the table's whole state.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{Definition, TableName};
+
+/// Partitions by path. An unpartitioned table has one, with an empty path.
+pub type Partitions = BTreeMap<String, Partition>;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Commit {
+    pub version: u64,
+    pub time: DateTime<Utc>,
+    pub origin: Origin,
+    pub definition: Definition,
+    /// How far a sync has come. It is here so that it moves, and rolls back, with the data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub watermark: Option<serde_json::Value>,
+    /// The folders that this commit exchanges. An empty path is the table's own.
+    pub changed: Vec<String>,
+    pub partitions: Partitions,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Partition {
+    /// The commit that last changed it.
+    pub version: u64,
+    pub files: Vec<DataFile>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct DataFile {
+    /// Relative to the table's folder.
+    pub path: String,
+    pub rows: u64,
+    pub bytes: u64,
+    /// The smallest and largest value of the ranged key, so that a merge can skip the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_range: Option<(i64, i64)>,
+    /// Filled in by the commit that adds the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+}
+
+/// Who wrote something, for which business date, from what.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct Origin {
+    pub job: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<NaiveDate>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<Input>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Input {
+    pub table: TableName,
+    pub version: u64,
+    /// The partitions that were read, or `None` for all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partitions: Option<Vec<String>>,
+}
+
+impl Commit {
+    pub fn files(&self) -> impl Iterator<Item = &DataFile> {
+        self.partitions.values().flat_map(|partition| &partition.files)
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.files().map(|file| file.rows).sum()
+    }
+}
+
+impl Partition {
+    pub fn rows(&self) -> u64 {
+        self.files.iter().map(|file| file.rows).sum()
+    }
+}
+
+impl DataFile {
+    pub fn partition(&self) -> &str {
+        self.path.rsplit_once('/').map_or("", |(partition, _)| partition)
+    }
+
+    pub fn name(&self) -> &str {
+        self.path.rsplit_once('/').map_or(&self.path, |(_, name)| name)
+    }
+}

@@ -1,0 +1,89 @@
+//! What a table is, apart from its rows.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow::datatypes::{Field, Schema, SchemaRef};
+use serde::{Deserialize, Serialize};
+
+use super::{ColumnType, TextFormat};
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct Column {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: ColumnType,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+}
+
+impl Column {
+    pub fn new(name: &str, kind: ColumnType) -> Self {
+        Self { name: name.to_owned(), kind, comment: None }
+    }
+
+    /// Column names are compared without regard to case, in MySQL and in Hive.
+    pub fn is_named(&self, name: &str) -> bool {
+        same_name(&self.name, name)
+    }
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    #[default]
+    Parquet,
+    Text(TextFormat),
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Definition {
+    /// The columns in the files.
+    pub columns: Vec<Column>,
+    /// The columns in the path.
+    pub partition_columns: Vec<Column>,
+    pub format: Format,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+    /// The columns that identify a row.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub key: Vec<String>,
+    /// How many values of the first partition column are kept, newest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retain: Option<NonZeroUsize>,
+    /// The table's folder if not the usual one: relative to the warehouse, or absolute.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<PathBuf>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub properties: BTreeMap<String, String>,
+}
+
+impl Definition {
+    /// The schema of the files. Every column may be NULL, as in Hive.
+    pub fn schema(&self) -> SchemaRef {
+        let fields = self.columns.iter().map(|column| Field::new(&column.name, column.kind.to_arrow(), true));
+        Arc::new(Schema::new(fields.collect::<Vec<_>>()))
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.is_named(name))
+    }
+
+    pub fn key_positions(&self) -> Vec<usize> {
+        self.key.iter().filter_map(|name| self.position(name)).collect()
+    }
+
+    /// The key column whose range each file records: the first that holds whole numbers.
+    pub fn ranged_key(&self) -> Option<usize> {
+        use ColumnType::{BigInt, Decimal, Int, SmallInt, TinyInt};
+        let whole = |at: &usize| matches!(self.columns[*at].kind, TinyInt | SmallInt | Int | BigInt | Decimal(_, 0));
+        self.key_positions().into_iter().find(whole)
+    }
+}

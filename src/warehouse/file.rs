@@ -1,0 +1,120 @@
+//! One data file, in whichever format its table has.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow::array::{Array, AsArray, Int64Array, RecordBatch};
+use arrow::datatypes::{DataType, Decimal128Type, Int64Type};
+use ::parquet::arrow::ArrowWriter;
+
+use super::parquet::{self, Encoding};
+use super::{DataFile, Definition, Format, TextFormat, conform, text};
+use crate::error::{AtPath, Result};
+
+pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+
+/// Reads the columns at these positions of the definition.
+pub fn read(file: File, path: PathBuf, definition: &Definition, columns: &[usize]) -> Result<Batches> {
+    let schema = Arc::new(definition.schema().project(columns)?);
+    let batches = match &definition.format {
+        Format::Parquet => parquet::read(file, &schema).map_err(|error| error.within(path.display()))?,
+        Format::Text(format) => text::read(file, format, definition, columns),
+    };
+    Ok(Box::new(batches.map(move |batch| {
+        batch.and_then(|batch| conform(&batch, &schema)).map_err(|error| error.within(path.display()))
+    })))
+}
+
+/// A ranged key's values as `i64`. Larger ones saturate, which keeps their order.
+pub fn key_ordinals(keys: &dyn Array) -> Result<Int64Array> {
+    Ok(match keys.as_primitive_opt::<Decimal128Type>() {
+        Some(keys) => keys.unary(|key| key.clamp(i64::MIN.into(), i64::MAX.into()) as i64),
+        None => arrow::compute::cast(keys, &DataType::Int64)?.as_primitive::<Int64Type>().clone(),
+    })
+}
+
+enum Encoder {
+    Parquet(Box<ArrowWriter<File>>),
+    Text(BufWriter<File>, TextFormat),
+}
+
+pub struct FileWriter {
+    path: PathBuf,
+    encoder: Encoder,
+    ranged_key: Option<usize>,
+    written: DataFile,
+    text_bytes: usize,
+}
+
+impl FileWriter {
+    /// Creates the file at `path`, to be published as `file`.
+    pub fn create(path: PathBuf, file: DataFile, definition: &Definition, encoding: &Encoding) -> Result<Self> {
+        let output = File::create_new(&path).at(&path)?;
+        let encoder = match &definition.format {
+            Format::Parquet => Encoder::Parquet(Box::new(encoding.writer(output).at(&path)?)),
+            Format::Text(format) => Encoder::Text(BufWriter::new(output), format.clone()),
+        };
+        Ok(Self { path, encoder, ranged_key: definition.ranged_key(), written: file, text_bytes: 0 })
+    }
+
+    pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
+        if let Some(key) = self.ranged_key {
+            self.widen_key_range(&key_ordinals(batch.column(key))?);
+        }
+        match &mut self.encoder {
+            Encoder::Parquet(writer) => writer.write(batch).at(&self.path),
+            Encoder::Text(output, format) => {
+                let lines = text::lines(batch, format)?;
+                self.written.rows += batch.num_rows() as u64;
+                self.text_bytes += lines.len();
+                output.write_all(&lines).at(&self.path)
+            }
+        }
+    }
+
+    fn widen_key_range(&mut self, keys: &Int64Array) {
+        // A NULL key is looked up as the smallest.
+        let low = if keys.null_count() > 0 { Some(i64::MIN) } else { arrow::compute::min(keys) };
+        if let Some(low) = low {
+            let high = arrow::compute::max(keys).unwrap_or(low);
+            let (old_low, old_high) = self.written.key_range.unwrap_or((low, high));
+            self.written.key_range = Some((low.min(old_low), high.max(old_high)));
+        }
+    }
+
+    /// Memory held by rows that are not on disk yet.
+    pub fn buffered(&self) -> usize {
+        match &self.encoder {
+            Encoder::Parquet(writer) => writer.memory_size(),
+            Encoder::Text(..) => 0,
+        }
+    }
+
+    pub fn bytes_written(&self) -> usize {
+        match &self.encoder {
+            Encoder::Parquet(writer) => writer.bytes_written(),
+            Encoder::Text(..) => self.text_bytes,
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        match &mut self.encoder {
+            Encoder::Parquet(writer) => writer.flush().at(&self.path),
+            Encoder::Text(output, _) => output.flush().at(&self.path),
+        }
+    }
+
+    /// The row count is the footer's, so that it can be checked against the rows that were read.
+    pub fn close(mut self) -> Result<DataFile> {
+        match self.encoder {
+            Encoder::Parquet(writer) => {
+                self.written.rows = writer.close().at(&self.path)?.file_metadata().num_rows().cast_unsigned();
+            }
+            Encoder::Text(mut output, _) => output.flush().at(&self.path)?,
+        }
+        self.written.bytes = self.path.metadata().at(&self.path)?.len();
+        Ok(self.written)
+    }
+}

@@ -1,0 +1,154 @@
+//! Tables on disk: temporary partitions, data files and commits.
+//!
+//! To read, take a [`Table`]. To write, [`Warehouse::begin`] a [`Transaction`], fill its [`Stage`],
+//! hand the finished files to the transaction, and commit.
+
+mod commit;
+mod conform;
+mod definition;
+mod disk;
+pub mod failpoint;
+mod file;
+mod layout;
+mod log;
+mod name;
+mod parquet;
+mod publish;
+mod stage;
+mod table;
+mod text;
+mod transaction;
+mod types;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::project::Zone;
+
+pub use commit::{Commit, DataFile, Input, Origin, Partition, Partitions};
+pub use conform::conform;
+pub use definition::{Column, Definition, Format, same_name};
+pub use file::{Batches, key_ordinals};
+pub use name::{DEFAULT_PARTITION, TableName, partition_path, partition_values};
+pub use stage::{Files, PartitionWriter, Pieces, Routing, Stage};
+pub use table::Table;
+pub use text::TextFormat;
+pub use transaction::{Committed, Transaction};
+pub use types::ColumnType;
+
+use layout::Layout;
+
+/// The version of everything under `_meta`.
+const FORMAT: u32 = 1;
+
+#[derive(Deserialize, Serialize)]
+struct Marker {
+    format: u32,
+    timezone: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Warehouse {
+    root: PathBuf,
+}
+
+impl Warehouse {
+    /// Opens a warehouse. Nothing is created until something is written.
+    pub fn open(root: &Path) -> Result<Self> {
+        let unusable = |why: &dyn std::fmt::Display| {
+            Error::usage(format!("cannot use `{}` as the warehouse: {why}", root.display()))
+                .hint("give --warehouse a folder")
+        };
+        if root.is_file() {
+            return Err(unusable(&"it is a file"));
+        }
+        let warehouse = Self { root: std::path::absolute(root).map_err(|why| unusable(&why))? };
+        match warehouse.marker()? {
+            Some(marker) if marker.format > FORMAT => {
+                Err(Error::failed(format!("{} was written in format {}", root.display(), marker.format))
+                    .hint(format!("upgrade daylake; this one reads format {FORMAT}")))
+            }
+            _ => Ok(warehouse),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The warehouse's zone if it has one, else the zone asked for. The two must agree.
+    pub fn zone(&self, asked: Option<Zone>) -> Result<Option<Zone>> {
+        let stored = self.marker()?.and_then(|marker| marker.timezone);
+        let stored = stored.map(|name| name.parse::<Zone>()).transpose()?;
+        match (stored, asked) {
+            (Some(stored), Some(asked)) if !stored.same_clock(asked) => {
+                Err(Error::usage(format!("the warehouse's time zone is {stored}, not {asked}"))
+                    .hint(format!("set the timezone to {stored}, or use another warehouse")))
+            }
+            _ => Ok(stored.or(asked)),
+        }
+    }
+
+    /// Creates the warehouse if it is new, and fixes its zone if it has none yet.
+    pub fn settle(&self, zone: Option<Zone>) -> Result<()> {
+        let settled = |marker: Marker| zone.is_none() || marker.timezone.is_some();
+        if !self.marker()?.is_some_and(settled) {
+            let _lock = disk::lock(&layout::warehouse_lock(&self.root), || ())?;
+            let timezone = self.zone(zone)?.map(|zone| zone.to_string());
+            disk::write_json(&layout::marker(&self.root), &Marker { format: FORMAT, timezone })?;
+        }
+        self.zone(zone).map(drop)
+    }
+
+    /// Every table that has a commit, in name order.
+    pub fn tables(&self) -> Result<Vec<TableName>> {
+        let mut tables = Vec::new();
+        for name in layout::tables(&self.root)? {
+            if log::head(&self.layout(&name))?.is_some() {
+                tables.push(name);
+            }
+        }
+        tables.sort();
+        Ok(tables)
+    }
+
+    /// The table as of its latest commit.
+    pub fn table(&self, name: &TableName) -> Result<Option<Table>> {
+        let layout = self.layout(name);
+        let table = Table::latest(&layout)?;
+        if table.as_ref().is_some_and(|table| layout.publishing(table.commit.version).exists()) {
+            // Reading works either way, so a reader who may not write loses nothing here.
+            Transaction::tidy(layout).ok();
+        }
+        Ok(table)
+    }
+
+    /// The number of the table's latest commit, without reading it.
+    pub fn version(&self, name: &TableName) -> Result<Option<u64>> {
+        log::head(&self.layout(name))
+    }
+
+    /// Takes the table's write lock, waiting for any other writer.
+    pub fn begin(&self, name: &TableName) -> Result<Transaction> {
+        self.settle(None)?;
+        Transaction::begin(self.layout(name))
+    }
+
+    /// Finishes the commits of runs that died, and drops their temporary partitions.
+    pub fn recover(&self) -> Result<()> {
+        for name in layout::staged_tables(&self.root)? {
+            Transaction::tidy(self.layout(&name))?;
+        }
+        Ok(())
+    }
+
+    fn layout(&self, name: &TableName) -> Layout {
+        Layout::new(&self.root, name)
+    }
+
+    fn marker(&self) -> Result<Option<Marker>> {
+        disk::read_json(&layout::marker(&self.root))
+    }
+}

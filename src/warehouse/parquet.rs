@@ -1,0 +1,143 @@
+//! Parquet in the form that the whole ecosystem opens: v1 pages, Snappy, fixed-length decimals.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch};
+use arrow::datatypes::SchemaRef;
+use arrow::row::{RowConverter, SortField};
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::arrow::{ArrowSchemaConverter, ArrowWriter, ProjectionMask};
+use parquet::basic::{Compression, ConvertedType, Type as Physical};
+use parquet::column::writer::ColumnCloseResult;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+
+use super::{Batches, same_name};
+use crate::error::{Error, Result};
+
+const SAMPLE_ROWS: usize = 512;
+const BATCH_ROWS: i64 = 8192;
+const BATCH_BYTES: i64 = 4 << 20;
+
+/// How files of one schema are encoded.
+pub struct Encoding {
+    schema: SchemaRef,
+    stored: SchemaDescriptor,
+    properties: WriterProperties,
+}
+
+impl Encoding {
+    /// Chooses from a sample, since a dictionary on a nearly unique column costs time and space.
+    pub fn choose(sample: &RecordBatch) -> Result<Self> {
+        let schema = sample.schema();
+        let mut properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_offset_index_disabled(true)
+            .set_write_batch_size(BATCH_ROWS as usize);
+        for (field, values) in schema.fields().iter().zip(sample.columns()) {
+            if !field.data_type().is_nested() && !repeats(values)? {
+                properties = properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
+            }
+        }
+        Ok(Self { stored: stored_schema(&schema).map_err(Error::failed)?, schema, properties: properties.build() })
+    }
+
+    pub fn writer(&self, file: File) -> Result<ArrowWriter<File>, ParquetError> {
+        let options = ArrowWriterOptions::new()
+            .with_properties(self.properties.clone())
+            .with_parquet_schema(self.stored.clone())
+            .with_skip_arrow_metadata(true);
+        ArrowWriter::try_new_with_options(file, Arc::clone(&self.schema), options)
+    }
+}
+
+fn repeats(values: &ArrayRef) -> Result<bool> {
+    let sample = values.slice(0, values.len().min(SAMPLE_ROWS));
+    let rows = RowConverter::new(vec![SortField::new(sample.data_type().clone())])?
+        .convert_columns(std::slice::from_ref(&sample))?;
+    let distinct = rows.iter().collect::<HashSet<_>>().len();
+    Ok(distinct * 3 <= (sample.len() - sample.null_count()) * 2)
+}
+
+pub fn stored_schema(schema: &SchemaRef) -> Result<SchemaDescriptor, ParquetError> {
+    let usual = ArrowSchemaConverter::new().with_coerce_types(true).convert(schema)?;
+    Ok(SchemaDescriptor::new(with_fixed_length_decimals(&usual.root_schema_ptr())?))
+}
+
+/// Hive cannot read decimals that are stored as integers.
+fn with_fixed_length_decimals(node: &TypePtr) -> Result<TypePtr, ParquetError> {
+    let info = node.get_basic_info();
+    Ok(Arc::new(match &**node {
+        Type::GroupType { basic_info, fields } => Type::GroupType {
+            basic_info: basic_info.clone(),
+            fields: fields.iter().map(with_fixed_length_decimals).collect::<Result<_, _>>()?,
+        },
+        Type::PrimitiveType { precision, scale, .. } if info.converted_type() == ConvertedType::DECIMAL => {
+            let bytes = (f64::from(*precision).mul_add(10f64.log2(), 1.0) / 8.0).ceil();
+            Type::primitive_type_builder(info.name(), Physical::FIXED_LEN_BYTE_ARRAY)
+                .with_repetition(info.repetition())
+                .with_logical_type(info.logical_type_ref().cloned())
+                .with_length(bytes as i32)
+                .with_precision(*precision)
+                .with_scale(*scale)
+                .build()?
+        }
+        Type::PrimitiveType { .. } => return Ok(Arc::clone(node)),
+    }))
+}
+
+/// Reads those of the wanted columns that the file has, in batches of bounded size.
+pub fn read(file: File, wanted: &SchemaRef) -> Result<Batches> {
+    let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(Error::failed)?;
+    let is_wanted = |name: &str| wanted.fields().iter().any(|field| same_name(field.name(), name));
+    let roots = builder.schema().fields().iter().enumerate().filter(|(_, field)| is_wanted(field.name()));
+    let mask = ProjectionMask::roots(builder.parquet_schema(), roots.map(|(at, _)| at));
+    let row_bytes = builder.metadata().row_groups().iter().map(|group| {
+        let columns = group.columns().iter();
+        let bytes = columns.map(|column| column.unencoded_byte_array_data_bytes().unwrap_or(column.uncompressed_size()));
+        bytes.sum::<i64>() / group.num_rows().max(1)
+    });
+    let rows = (BATCH_BYTES / row_bytes.max().unwrap_or(1).max(1)).clamp(1, BATCH_ROWS);
+    let reader = builder.with_projection(mask).with_batch_size(rows as usize).build().map_err(Error::failed)?;
+    Ok(Box::new(reader.map(|batch| Ok(batch?))))
+}
+
+pub fn footer(file: &File) -> Result<ParquetMetaData, ParquetError> {
+    ParquetMetaDataReader::new().parse_and_finish(file)
+}
+
+/// Joins files of one schema by copying their encoded column chunks. Returns the rows written.
+pub fn concatenate(
+    parts: impl Iterator<Item = Result<File>>,
+    schema: &SchemaDescriptor,
+    output: File,
+) -> Result<u64, ParquetError> {
+    let properties = WriterProperties::builder().set_offset_index_disabled(true).build();
+    let mut writer = SerializedFileWriter::new(output, schema.root_schema_ptr(), Arc::new(properties))?;
+    for part in parts {
+        let part = part.map_err(|error| ParquetError::External(error.into()))?;
+        for group in footer(&part)?.row_groups() {
+            let mut copy = writer.next_row_group()?;
+            for column in group.columns() {
+                let chunk = ColumnCloseResult {
+                    bytes_written: column.compressed_size().cast_unsigned(),
+                    rows_written: group.num_rows().cast_unsigned(),
+                    metadata: column.clone(),
+                    bloom_filter: None,
+                    column_index: None,
+                    offset_index: None,
+                };
+                copy.append_column(&part, chunk)?;
+            }
+            copy.close()?;
+        }
+    }
+    Ok(writer.close()?.file_metadata().num_rows().cast_unsigned())
+}

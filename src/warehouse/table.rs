@@ -1,0 +1,71 @@
+//! A table as of one commit.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::layout::{self, Layout};
+use super::{Batches, Commit, DataFile, Definition, TableName, disk, file, log};
+use crate::error::{AtPath, Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub commit: Arc<Commit>,
+    pub(super) layout: Layout,
+}
+
+impl Table {
+    pub(super) fn latest(layout: &Layout) -> Result<Option<Self>> {
+        Ok(log::latest(layout)?.map(|commit| Self { commit: Arc::new(commit), layout: layout.clone() }))
+    }
+
+    pub fn name(&self) -> &TableName {
+        &self.layout.name
+    }
+
+    pub fn definition(&self) -> &Definition {
+        &self.commit.definition
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.layout.folder(self.definition())
+    }
+
+    /// Opens a file of this commit, even while it is being published or after the next has replaced it.
+    pub fn open(&self, file: &DataFile) -> Result<File> {
+        self.find(file).map(|(_, opened)| opened)
+    }
+
+    /// Reads the columns at these positions of the definition.
+    pub fn read(&self, file: &DataFile, columns: &[usize]) -> Result<Batches> {
+        let (path, opened) = self.find(file)?;
+        file::read(opened, path, self.definition(), columns)
+    }
+
+    /// Whether the file is in the table's folder at its recorded size.
+    pub fn is_intact(&self, file: &DataFile) -> bool {
+        self.folder().join(&file.path).metadata().is_ok_and(|found| found.len() == file.bytes)
+    }
+
+    pub(super) fn find(&self, file: &DataFile) -> Result<(PathBuf, File)> {
+        let open = |dir: PathBuf| {
+            let path = dir.join(&file.path);
+            Ok::<_, Error>(disk::if_present(File::open(&path)).at(&path)?.map(|opened| (path, opened)))
+        };
+        // A publisher may move the file between two looks, but not twice.
+        for _ in 0..2 {
+            if let Some(found) = open(self.folder())? {
+                return Ok(found);
+            }
+            let head = log::head(&self.layout)?.unwrap_or_default();
+            for folder in [self.layout.publishing(head), self.layout.replaced(head)] {
+                if let Some(found) = open(layout::tree(&folder))? {
+                    return Ok(found);
+                }
+            }
+        }
+        Err(Error::failed(format!("{} is missing", self.folder().join(&file.path).display())).hint(
+            "if the table was being rewritten, run again; if the file was deleted, rebuild it or use `daylake verify --repair`",
+        ))
+    }
+}

@@ -1,0 +1,246 @@
+//! One change to one table, under its lock. Dropping it without a commit changes nothing.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::layout::Layout;
+use super::{
+    Commit, DataFile, Definition, Files, Origin, Partition, Partitions, Stage, Table, disk, failpoint, log,
+    partition_values, publish,
+};
+use crate::error::{Error, Result};
+
+pub struct Transaction {
+    /// The next commit's definition, partitions and watermark. They start as the latest commit's.
+    pub definition: Definition,
+    pub partitions: Partitions,
+    pub watermark: Option<serde_json::Value>,
+    base: Option<Table>,
+    layout: Layout,
+    stages: Vec<Arc<Stage>>,
+    replaces_all: bool,
+    _lock: File,
+}
+
+#[must_use]
+#[derive(Clone, Debug)]
+pub struct Committed {
+    pub table: Table,
+    /// Partitions that were added or changed.
+    pub written: Vec<String>,
+    pub dropped: Vec<String>,
+}
+
+impl Transaction {
+    pub(super) fn begin(layout: Layout) -> Result<Self> {
+        let lock = disk::lock(&layout.lock(), || ::log::info!("{}: waiting for another run to finish", layout.name))?;
+        Self::locked(layout, lock)
+    }
+
+    /// Cleans up after a dead writer. A live one is left to do so itself.
+    pub(super) fn tidy(layout: Layout) -> Result<()> {
+        disk::try_lock(&layout.lock())?.map(|lock| Self::locked(layout, lock)).transpose().map(drop)
+    }
+
+    fn locked(layout: Layout, lock: File) -> Result<Self> {
+        let base = Table::latest(&layout)?;
+        let commit = base.as_ref().map(|table| &*table.commit);
+        if let Some(commit) = commit {
+            publish::finish(&layout, commit)?;
+        }
+        log::prune(&layout, commit.map_or(0, |commit| commit.version))?;
+        let transaction = Self {
+            definition: commit.map(|commit| commit.definition.clone()).unwrap_or_default(),
+            partitions: commit.map(|commit| commit.partitions.clone()).unwrap_or_default(),
+            watermark: commit.and_then(|commit| commit.watermark.clone()),
+            base,
+            layout,
+            stages: Vec::new(),
+            replaces_all: false,
+            _lock: lock,
+        };
+        transaction.drop_stage_unless_resumable()?;
+        Ok(transaction)
+    }
+
+    /// The table as this transaction found it.
+    pub fn base(&self) -> Option<&Table> {
+        self.base.as_ref()
+    }
+
+    /// The number that the commit will have.
+    pub fn version(&self) -> u64 {
+        self.base.as_ref().map_or(0, |table| table.commit.version) + 1
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.layout.folder(&self.definition)
+    }
+
+    /// Opens the temporary partition for files of the current definition.
+    pub fn stage(&mut self) -> Result<Arc<Stage>> {
+        let stage = Stage::open(&self.layout, self.version(), self.definition.clone(), self.base.clone())?;
+        self.stages.push(Arc::clone(&stage));
+        Ok(stage)
+    }
+
+    /// Makes these files the whole table. Outside readers see one exchange.
+    pub fn replace_all(&mut self, files: Files) {
+        self.partitions.clear();
+        self.replaces_all = true;
+        self.overwrite(files);
+    }
+
+    /// Replaces the partitions that `files` names. One with no files stays, empty.
+    pub fn overwrite(&mut self, files: Files) {
+        self.partitions.extend(files.into_iter().map(|(path, files)| (path, Partition { version: 0, files })));
+    }
+
+    pub fn append(&mut self, files: Files) {
+        for (path, files) in files {
+            self.partitions.entry(path).or_default().files.extend(files);
+        }
+    }
+
+    /// Drops the partitions that the definition no longer retains, except those that `spare` names.
+    pub fn expire(&mut self, spare: impl Fn(&str) -> bool) {
+        let Some(retain) = self.definition.retain else { return };
+        // Numbers go by value, so that month=10 is newer than month=9.
+        let age = |path: &str| partition_values(path).into_iter().next()?.map(|text| (text.parse::<i64>().ok(), text));
+        let values: BTreeSet<_> = self.partitions.keys().filter_map(|path| age(path)).collect();
+        if let Some(oldest) = values.iter().nth_back(retain.get() - 1) {
+            self.partitions.retain(|path, _| spare(path) || age(path).is_none_or(|value| value >= *oldest));
+        }
+    }
+
+    /// Goes back to the commit before the latest, whose number it returns.
+    pub fn restore_previous(&mut self) -> Result<u64> {
+        let previous = log::read(&self.layout, self.version().saturating_sub(2))?.ok_or_else(|| {
+            Error::failed(format!("{} has no earlier commit to go back to", self.layout.name))
+                .hint("a table can be rolled back from its second commit on")
+        })?;
+        self.replaces_all = true;
+        self.definition = previous.definition;
+        self.partitions = previous.partitions;
+        self.watermark = previous.watermark;
+        Ok(previous.version)
+    }
+
+    /// What an interrupted run saved with [`Stage::checkpoint`].
+    pub fn checkpoints<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        let dir = self.layout.checkpoints();
+        let names = disk::names(&dir)?.into_iter().filter(|name| name.ends_with(".json"));
+        names.filter_map(|name| disk::read_json(&dir.join(name)).transpose()).collect()
+    }
+
+    /// Gives up resuming, so that the temporary partition goes when the transaction ends.
+    pub fn discard_checkpoints(&self) -> Result<()> {
+        for stage in &self.stages {
+            stage.wait_for_disk().ok();
+        }
+        disk::remove_tree(&self.layout.checkpoints())
+    }
+
+    /// Whether a commit would change any partition's files.
+    pub fn changes_files(&self) -> bool {
+        self.replaces_all || self.partitions.keys().any(|path| self.is_written(path)) || !self.dropped().is_empty()
+    }
+
+    /// Whether a commit would change anything.
+    pub fn changes_anything(&self) -> bool {
+        let same = |base: &Table| base.commit.definition == self.definition && base.commit.watermark == self.watermark;
+        self.changes_files() || !self.base.as_ref().is_some_and(same)
+    }
+
+    /// Syncs the files, writes the commit, and makes the table's folder match it.
+    pub fn commit(mut self, origin: Origin) -> Result<Committed> {
+        let written: BTreeSet<String> = self.partitions.keys().filter(|path| self.is_written(path)).cloned().collect();
+        if !written.is_empty() {
+            // A rebuilt old date stays until the next write, since later jobs are about to read it.
+            self.expire(|path| written.contains(path));
+        }
+        let dropped = self.dropped();
+        let commit = self.next_commit(origin, &written, &dropped);
+
+        self.stages.iter().try_for_each(|stage| stage.wait_for_disk())?;
+        failpoint::reached("staged");
+        let recorded = publish::assemble(&self.layout, &commit, |file| self.locate(file)).and_then(|()| {
+            failpoint::reached("assembled");
+            log::append(&self.layout, &commit)
+        });
+        self.discard_checkpoints()?;
+        if recorded.is_err() {
+            log::prune(&self.layout, log::head(&self.layout)?.unwrap_or_default()).ok();
+        }
+        recorded?;
+        failpoint::reached("committed");
+        publish::finish(&self.layout, &commit)
+            .map_err(|error| error.hint("the commit is safe; fix the cause, and the next command finishes publishing it"))?;
+        failpoint::reached("published");
+        log::prune(&self.layout, commit.version)?;
+        failpoint::reached("pruned");
+        let table = Table { commit: Arc::new(commit), layout: self.layout.clone() };
+        Ok(Committed { table, written: written.into_iter().collect(), dropped })
+    }
+
+    fn next_commit(&mut self, origin: Origin, written: &BTreeSet<String>, dropped: &[String]) -> Commit {
+        let version = self.version();
+        let mut partitions = std::mem::take(&mut self.partitions);
+        for (path, partition) in &mut partitions {
+            partition.version = self.base_partition(path).filter(|_| !written.contains(path)).map_or(version, |old| old.version);
+            for file in &mut partition.files {
+                file.origin.get_or_insert_with(|| origin.clone());
+            }
+        }
+        let changed = if self.replaces_all || !self.folder().exists() {
+            vec![String::new()]
+        } else {
+            written.iter().chain(dropped).cloned().collect()
+        };
+        let (definition, watermark) = (self.definition.clone(), self.watermark.take());
+        Commit { version, time: chrono::Utc::now(), origin, definition, watermark, changed, partitions }
+    }
+
+    fn base_partition(&self, path: &str) -> Option<&Partition> {
+        self.base.as_ref()?.commit.partitions.get(path)
+    }
+
+    fn is_written(&self, path: &str) -> bool {
+        fn paths(partition: &Partition) -> Vec<&str> {
+            partition.files.iter().map(|file| file.path.as_str()).collect()
+        }
+        self.base_partition(path).map(paths) != self.partitions.get(path).map(paths)
+    }
+
+    fn dropped(&self) -> Vec<String> {
+        let before = self.base.iter().flat_map(|table| table.commit.partitions.keys());
+        before.filter(|path| !self.partitions.contains_key(*path)).cloned().collect()
+    }
+
+    fn locate(&self, file: &DataFile) -> Result<PathBuf> {
+        let staged = self.layout.stage().join(file.name());
+        match &self.base {
+            _ if staged.exists() => Ok(staged),
+            Some(base) => base.find(file).map(|(path, _)| path),
+            None => Ok(self.folder().join(&file.path)),
+        }
+    }
+
+    fn drop_stage_unless_resumable(&self) -> Result<()> {
+        if self.layout.checkpoints().exists() { Ok(()) } else { disk::remove_tree(&self.layout.stage()) }
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        for stage in &self.stages {
+            stage.wait_for_disk().ok();
+        }
+        // Whatever cannot be removed now is removed by the next run.
+        self.drop_stage_unless_resumable().ok();
+    }
+}
