@@ -56,7 +56,9 @@ impl Context {
         }
         let zone = match (flags.timezone, project.as_ref().and_then(|project| project.timezone.as_ref())) {
             (Some(zone), _) => Some(zone.parse()?),
-            (None, Some(zone)) => Some(expand_environment(zone)?.parse().map_err(|error: Error| error.within(PROJECT_FILE))?),
+            (None, Some(zone)) => {
+                Some(expand_environment(zone)?.parse().map_err(|error: Error| error.within(PROJECT_FILE))?)
+            }
             (None, None) => None,
         };
         Ok(Self {

@@ -78,8 +78,7 @@ impl Zone {
 
     /// Whether two spellings, such as `UTC` and `+00:00`, always show the same time.
     pub fn same_clock(self, other: Self) -> bool {
-        self == other
-            || (self.offset_at(0) == other.offset_at(0) && self.transitions() == other.transitions())
+        self == other || (self.offset_at(0) == other.offset_at(0) && self.transitions() == other.transitions())
     }
 }
 

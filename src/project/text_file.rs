@@ -10,8 +10,9 @@ pub fn read_text(path: &Path) -> Result<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let line = text.split('\u{fffd}').next().unwrap_or("").matches('\n').count() + 1;
-        return Err(Error::usage(format!("{}:{line}: the text is not UTF-8", path.display()))
-            .hint("save the file as UTF-8"));
+        return Err(
+            Error::usage(format!("{}:{line}: the text is not UTF-8", path.display())).hint("save the file as UTF-8")
+        );
     }
     Ok(text.into_owned())
 }

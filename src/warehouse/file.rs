@@ -5,9 +5,9 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use ::parquet::arrow::ArrowWriter;
 use arrow::array::{Array, AsArray, Int64Array, RecordBatch};
 use arrow::datatypes::{DataType, Decimal128Type, Int64Type};
-use ::parquet::arrow::ArrowWriter;
 
 use super::parquet::{self, Encoding};
 use super::{DataFile, Definition, Format, TextFormat, conform, text};

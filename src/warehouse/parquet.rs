@@ -101,7 +101,8 @@ pub fn read(file: File, wanted: &SchemaRef) -> Result<Batches> {
     let mask = ProjectionMask::roots(builder.parquet_schema(), roots.map(|(at, _)| at));
     let row_bytes = builder.metadata().row_groups().iter().map(|group| {
         let columns = group.columns().iter();
-        let bytes = columns.map(|column| column.unencoded_byte_array_data_bytes().unwrap_or(column.uncompressed_size()));
+        let bytes =
+            columns.map(|column| column.unencoded_byte_array_data_bytes().unwrap_or(column.uncompressed_size()));
         bytes.sum::<i64>() / group.num_rows().max(1)
     });
     let rows = (BATCH_BYTES / row_bytes.max().unwrap_or(1).max(1)).clamp(1, BATCH_ROWS);

@@ -56,7 +56,11 @@ pub fn finish(layout: &Layout, commit: &Commit) -> Result<()> {
         } else {
             withdraw(&live, &waiting, &folder)?;
         }
-        touched.extend([live, waiting].iter().filter_map(|dir| dir.ancestors().skip(1).find(|dir| dir.exists()).map(Path::to_owned)));
+        touched.extend(
+            [live, waiting]
+                .iter()
+                .filter_map(|dir| dir.ancestors().skip(1).find(|dir| dir.exists()).map(Path::to_owned)),
+        );
         failpoint::reached("folder-exchanged");
     }
     touched.iter().filter(|dir| dir.exists()).try_for_each(|dir| disk::sync(dir))?;

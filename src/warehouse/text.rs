@@ -109,7 +109,8 @@ fn read_batch(
         line.clear();
     }
     let schema = Arc::new(schema.project(columns)?);
-    let arrays = builders.iter_mut().zip(schema.fields()).map(|(cells, field)| parse(&cells.finish(), field.data_type()));
+    let arrays =
+        builders.iter_mut().zip(schema.fields()).map(|(cells, field)| parse(&cells.finish(), field.data_type()));
     let arrays = arrays.collect::<Result<_>>()?;
     let options = RecordBatchOptions::new().with_row_count(Some(rows));
     Ok(Some(RecordBatch::try_new_with_options(schema, arrays, &options)?).filter(|_| rows > 0))

@@ -178,8 +178,9 @@ impl Transaction {
         }
         recorded?;
         failpoint::reached("committed");
-        publish::finish(&self.layout, &commit)
-            .map_err(|error| error.hint("the commit is safe; fix the cause, and the next command finishes publishing it"))?;
+        publish::finish(&self.layout, &commit).map_err(|error| {
+            error.hint("the commit is safe; fix the cause, and the next command finishes publishing it")
+        })?;
         failpoint::reached("published");
         log::prune(&self.layout, commit.version)?;
         failpoint::reached("pruned");
@@ -191,7 +192,8 @@ impl Transaction {
         let version = self.version();
         let mut partitions = std::mem::take(&mut self.partitions);
         for (path, partition) in &mut partitions {
-            partition.version = self.base_partition(path).filter(|_| !written.contains(path)).map_or(version, |old| old.version);
+            partition.version =
+                self.base_partition(path).filter(|_| !written.contains(path)).map_or(version, |old| old.version);
             for file in &mut partition.files {
                 file.origin.get_or_insert_with(|| origin.clone());
             }

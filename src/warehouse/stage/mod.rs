@@ -60,7 +60,12 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub(super) fn open(layout: &Layout, version: u64, definition: Definition, base: Option<Table>) -> Result<Arc<Self>> {
+    pub(super) fn open(
+        layout: &Layout,
+        version: u64,
+        definition: Definition,
+        base: Option<Table>,
+    ) -> Result<Arc<Self>> {
         std::fs::create_dir_all(layout.stage()).at(&layout.stage())?;
         Ok(Arc::new(Self {
             layout: layout.clone(),

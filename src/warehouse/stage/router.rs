@@ -25,7 +25,10 @@ const REOPEN_ROWS: usize = 1024;
 pub enum Routing {
     One(String),
     /// `of_row` indexes into `partitions`, which are distinct paths.
-    Many { partitions: Vec<String>, of_row: Vec<u32> },
+    Many {
+        partitions: Vec<String>,
+        of_row: Vec<u32>,
+    },
 }
 
 struct OpenFile {
@@ -82,7 +85,8 @@ impl PartitionWriter {
             let (Some(&first), Some(&last)) = (rows.first(), rows.last()) else { continue };
             // In ordered data, the few rows that end a batch are the start of the next partition.
             let many = rows.len() * OPEN_FILES >= of_row.len() || (in_order && last as usize + 1 == of_row.len());
-            let may_open = self.open.len() < OPEN_FILES && (rows.len() >= REOPEN_ROWS || !self.pieces.0.contains_key(partition));
+            let may_open =
+                self.open.len() < OPEN_FILES && (rows.len() >= REOPEN_ROWS || !self.pieces.0.contains_key(partition));
             if !(many && may_open || self.open.iter().any(|file| file.partition == *partition)) {
                 scattered.push((partition, rows));
             } else if (last - first) as usize + 1 == rows.len() {
