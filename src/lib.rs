@@ -2,6 +2,8 @@
 
 pub mod cli;
 pub mod error;
+#[cfg(feature = "sql")]
+pub mod hive;
 pub mod parallel;
 pub mod project;
 pub mod warehouse;

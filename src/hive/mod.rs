@@ -1,0 +1,3 @@
+//! HiveQL, with Hive's answers.
+
+pub mod expr;
