@@ -2,6 +2,8 @@
 
 mod context;
 mod rollback;
+#[cfg(feature = "sql")]
+mod sql;
 mod terminal;
 
 use std::process::ExitCode;
@@ -23,6 +25,9 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run HiveQL from the command line, a file or a prompt
+    #[cfg(feature = "sql")]
+    Sql(sql::Arguments),
     /// Restore a table's previous commit
     Rollback(rollback::Arguments),
 }
@@ -50,6 +55,8 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<()> {
     let context = Context::new(arguments.flags)?;
     match arguments.command {
+        #[cfg(feature = "sql")]
+        Command::Sql(arguments) => sql::run(&context, &arguments),
         Command::Rollback(arguments) => rollback::run(&context, &arguments),
     }
 }

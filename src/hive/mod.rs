@@ -1,3 +1,28 @@
-//! HiveQL, with Hive's answers.
+//! HiveQL with Hive's answers, or a refusal that names the file, line and column.
+//!
+//! A [`Session`] cuts a [`Script`] into statements. `syntax` parses each, `plan` and `expr` turn it into a
+//! DataFusion plan over the tables that `scan` reads, and `write` and `ddl` commit to the warehouse.
 
+mod catalog;
+mod conversion;
+mod ddl;
+mod engine;
 pub mod expr;
+mod lineage;
+mod plan;
+mod refusal;
+mod rows;
+mod scan;
+mod script;
+mod session;
+mod settings;
+mod spool;
+mod syntax;
+mod write;
+
+pub use lineage::Lineage;
+pub use rows::{Heading, Rows};
+pub use script::{Script, ends_statement};
+pub use session::{Options, Outcome, Session};
+pub use settings::Variables;
+pub use write::Written;

@@ -40,6 +40,18 @@ pub enum Format {
     #[default]
     Parquet,
     Text(TextFormat),
+    /// An object on each line. Only read, and only by SQL; so is ORC.
+    Json,
+    Orc,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub struct View {
+    pub query: String,
+    /// The database that the query's unqualified names are in.
+    pub database: String,
+    /// The names that the query selected when the view was made.
+    pub selected: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -63,6 +75,20 @@ pub struct Definition {
     pub location: Option<PathBuf>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub properties: BTreeMap<String, String>,
+    /// The format that LOAD DATA converts from, if the table was declared with another than it is stored in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loads: Option<Format>,
+    /// Its files stay when the table or a partition is dropped.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub external: bool,
+    /// Others write to its folder too, so a partition is whatever its folder holds.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub listed: bool,
+    /// The folders of partitions that are not under the table's, by path. These are listed too.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub partition_locations: BTreeMap<String, PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub view: Option<View>,
 }
 
 impl Definition {

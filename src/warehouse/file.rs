@@ -11,16 +11,35 @@ use arrow::datatypes::{DataType, Decimal128Type, Int64Type};
 
 use super::parquet::{self, Encoding};
 use super::{DataFile, Definition, Format, TextFormat, conform, text};
-use crate::error::{AtPath, Result};
+use crate::error::{AtPath, Error, Result};
 
 pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
+
+/// The part of a file that one of several readers takes: `from..to` out of `of`.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    pub from: u64,
+    pub to: u64,
+    pub of: u64,
+}
+
+impl Share {
+    pub const WHOLE: Self = Self { from: 0, to: 1, of: 1 };
+
+    /// This share of so many rows or bytes.
+    pub fn within(self, count: u64) -> std::ops::Range<u64> {
+        let scale = |bound: u64| (u128::from(count) * u128::from(bound) / u128::from(self.of)) as u64;
+        scale(self.from)..scale(self.to)
+    }
+}
 
 /// Reads the columns at these positions of the definition.
 pub fn read(file: File, path: PathBuf, definition: &Definition, columns: &[usize]) -> Result<Batches> {
     let schema = Arc::new(definition.schema().project(columns)?);
     let batches = match &definition.format {
-        Format::Parquet => parquet::read(file, &schema).map_err(|error| error.within(path.display()))?,
+        Format::Parquet => parquet::read(file, &schema, Share::WHOLE).map_err(|error| error.within(path.display()))?,
         Format::Text(format) => text::read(file, format, definition, columns),
+        Format::Json | Format::Orc => return Err(Error::failed("only SQL reads this format").within(path.display())),
     };
     Ok(Box::new(batches.map(move |batch| {
         batch.and_then(|batch| conform(&batch, &schema)).map_err(|error| error.within(path.display()))
@@ -55,6 +74,8 @@ impl FileWriter {
         let encoder = match &definition.format {
             Format::Parquet => Encoder::Parquet(Box::new(encoding.writer(output).at(&path)?)),
             Format::Text(format) => Encoder::Text(BufWriter::new(output), format.clone()),
+            // No rows are written in these formats, and an empty file has none in any.
+            Format::Json | Format::Orc => Encoder::Text(BufWriter::new(output), TextFormat::default()),
         };
         Ok(Self { path, encoder, ranged_key: definition.ranged_key(), written: file, text_bytes: 0 })
     }

@@ -6,7 +6,7 @@ use super::name::{escape_name, unescape};
 use super::{Definition, TableName, disk};
 use crate::error::Result;
 
-const META: &str = "_meta";
+pub const META: &str = "_meta";
 const TEMPORARY: &str = "_tmp";
 pub const PUBLISHING: &str = "publishing-";
 pub const REPLACED: &str = "replaced-";
@@ -45,7 +45,7 @@ pub fn staged_tables(root: &Path) -> Result<Vec<TableName>> {
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub name: TableName,
-    root: PathBuf,
+    pub root: PathBuf,
     nested: PathBuf,
     flat: String,
 }

@@ -5,11 +5,13 @@
 
 mod commit;
 mod conform;
+mod databases;
 mod definition;
 mod disk;
 pub mod failpoint;
 mod file;
 mod layout;
+mod listing;
 mod log;
 mod name;
 mod parquet;
@@ -29,9 +31,12 @@ use crate::project::Zone;
 
 pub use commit::{Commit, DataFile, Input, Origin, Partition, Partitions};
 pub use conform::conform;
-pub use definition::{Column, Definition, Format, same_name};
-pub use file::{Batches, key_ordinals};
+pub use databases::Database;
+pub use definition::{Column, Definition, Format, View, same_name};
+pub use file::{Batches, Share, key_ordinals};
+pub use listing::{list_files, list_partitions};
 pub use name::{DEFAULT_PARTITION, TableName, partition_path, partition_values};
+pub use parquet::read as read_parquet;
 pub use stage::{Files, PartitionWriter, Pieces, Routing, Stage};
 pub use table::Table;
 pub use text::TextFormat;

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch};
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{DataType, Schema, SchemaRef, TimeUnit};
 use arrow::row::{RowConverter, SortField};
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::arrow::{ArrowSchemaConverter, ArrowWriter, ProjectionMask};
 use parquet::basic::{Compression, ConvertedType, Type as Physical};
@@ -18,7 +18,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use super::{Batches, same_name};
+use super::{Batches, Share, same_name};
 use crate::error::{Error, Result};
 
 const SAMPLE_ROWS: usize = 512;
@@ -94,8 +94,18 @@ fn with_fixed_length_decimals(node: &TypePtr) -> Result<TypePtr, ParquetError> {
 }
 
 /// Reads those of the wanted columns that the file has, in batches of bounded size.
-pub fn read(file: File, wanted: &SchemaRef) -> Result<Batches> {
-    let builder = ParquetRecordBatchReaderBuilder::try_new(file).map_err(Error::failed)?;
+pub fn read(file: File, wanted: &SchemaRef, share: Share) -> Result<Batches> {
+    let metadata = reader_metadata(&file).map_err(Error::failed)?;
+    let mine = share.within(metadata.metadata().file_metadata().num_rows().unsigned_abs());
+    let mut rows_before = 0;
+    // A row group goes to the share that holds its middle row.
+    let groups = metadata.metadata().row_groups().iter().enumerate().filter_map(|(at, group)| {
+        let middle = rows_before + group.num_rows().unsigned_abs() / 2;
+        rows_before += group.num_rows().unsigned_abs();
+        mine.contains(&middle).then_some(at)
+    });
+    let groups = groups.collect();
+    let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata).with_row_groups(groups);
     let is_wanted = |name: &str| wanted.fields().iter().any(|field| same_name(field.name(), name));
     let roots = builder.schema().fields().iter().enumerate().filter(|(_, field)| is_wanted(field.name()));
     let mask = ProjectionMask::roots(builder.parquet_schema(), roots.map(|(at, _)| at));
@@ -108,6 +118,25 @@ pub fn read(file: File, wanted: &SchemaRef) -> Result<Batches> {
     let rows = (BATCH_BYTES / row_bytes.max().unwrap_or(1).max(1)).clamp(1, BATCH_ROWS);
     let reader = builder.with_projection(mask).with_batch_size(rows as usize).build().map_err(Error::failed)?;
     Ok(Box::new(reader.map(|batch| Ok(batch?))))
+}
+
+/// INT96 times are read as microseconds, since nanoseconds end in 2262. Hive and Spark store them as UTC instants.
+fn reader_metadata(file: &File) -> Result<ArrowReaderMetadata, ParquetError> {
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    let plain = ArrowReaderMetadata::load(file, options.clone())?;
+    let roots = plain.parquet_schema().root_schema().get_fields();
+    let is_int96 = |root: &TypePtr| root.is_primitive() && root.get_physical_type() == Physical::INT96;
+    if !roots.iter().any(is_int96) {
+        return Ok(plain);
+    }
+    let writer = plain.metadata().file_metadata().created_by().unwrap_or_default();
+    let time = DataType::Timestamp(TimeUnit::Microsecond, writer.starts_with("parquet-mr").then(|| "+00:00".into()));
+    let fields = plain.schema().fields().iter().zip(roots).map(|(field, root)| match is_int96(root) {
+        true => field.as_ref().clone().with_data_type(time.clone()),
+        false => field.as_ref().clone(),
+    });
+    let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+    ArrowReaderMetadata::try_new(Arc::clone(plain.metadata()), options.with_schema(schema))
 }
 
 pub fn footer(file: &File) -> Result<ParquetMetaData, ParquetError> {

@@ -1,10 +1,13 @@
 //! Hive's delimited text.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BinaryArray, BinaryBuilder, RecordBatch, RecordBatchOptions};
+use arrow::array::{
+    Array, ArrayRef, AsArray, BinaryArray, RecordBatch, RecordBatchOptions, StringArray, StringBuilder,
+};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, SchemaRef};
 use arrow::util::display::{ArrayFormatter, FormatOptions};
@@ -21,21 +24,73 @@ const BATCH_BYTES: usize = 4 << 20;
 #[serde(default)]
 pub struct TextFormat {
     pub delimiter: u8,
-    /// With an escape character, line breaks are escaped too (`serialization.escape.crlf`).
+    pub collection_delimiter: u8,
+    pub key_delimiter: u8,
     pub escape: Option<u8>,
+    /// Whether a line break is written as the escape character and `n` or `r` (`serialization.escape.crlf`).
+    pub escapes_line_breaks: bool,
     pub null: String,
+    /// The last column holds the rest of the line, delimiters and all.
+    pub last_takes_rest: bool,
+    pub header_lines: u64,
+    pub footer_lines: u64,
+    /// If not UTF-8.
+    pub encoding: Option<String>,
 }
 
 impl Default for TextFormat {
     fn default() -> Self {
-        Self { delimiter: 1, escape: None, null: "\\N".to_owned() }
+        Self {
+            delimiter: 1,
+            collection_delimiter: 2,
+            key_delimiter: 3,
+            escape: None,
+            escapes_line_breaks: false,
+            null: "\\N".to_owned(),
+            last_takes_rest: false,
+            header_lines: 0,
+            footer_lines: 0,
+            encoding: None,
+        }
     }
 }
 
 impl TextFormat {
     /// The form that sync writes, which holds any value.
     pub fn escaped() -> Self {
-        Self { escape: Some(b'\\'), ..Self::default() }
+        Self { escape: Some(b'\\'), escapes_line_breaks: true, ..Self::default() }
+    }
+
+    /// Cuts text into at most so many cells, at each ASCII `separator` that is not escaped.
+    pub fn split<'a>(&self, text: &'a str, separator: u8, most: usize) -> impl Iterator<Item = &'a str> + use<'a> {
+        let (escape, mut rest) = (self.escape, Some(text));
+        (1..=most).map_while(move |number| {
+            let (text, mut escaped) = (rest?, false);
+            let is_separator = |byte: u8| {
+                let ends_cell = !escaped && byte == separator;
+                escaped = !escaped && Some(byte) == escape;
+                ends_cell
+            };
+            let end = text.bytes().position(is_separator).filter(|_| number < most);
+            rest = end.and_then(|end| text.get(end + 1..));
+            text.get(..end.unwrap_or(text.len()))
+        })
+    }
+
+    pub fn unescape<'a>(&self, cell: &'a str) -> Cow<'a, str> {
+        let Some(escape) = self.escape.map(char::from).filter(|escape| cell.contains(*escape)) else {
+            return cell.into();
+        };
+        let mut chars = cell.chars();
+        let next = || match chars.next()? {
+            plain if plain != escape => Some(plain),
+            _ => Some(match chars.next() {
+                Some('n') => '\n',
+                Some('r') => '\r',
+                other => other.unwrap_or(escape),
+            }),
+        };
+        std::iter::from_fn(next).collect()
     }
 }
 
@@ -72,12 +127,13 @@ fn push_cell(lines: &mut Vec<u8>, cell: &str, format: &TextFormat) -> Result<()>
         let special = byte == format.delimiter || byte == b'\n' || byte == b'\r' || Some(byte) == format.escape;
         match (format.escape, byte) {
             _ if !special => lines.push(byte),
-            (Some(escape), b'\n') => lines.extend([escape, b'n']),
-            (Some(escape), b'\r') => lines.extend([escape, b'r']),
-            (Some(escape), _) => lines.extend([escape, byte]),
-            (None, _) => {
-                return Err(Error::failed("a value holds the delimiter or a line break, which would shift its row")
-                    .hint("store the table as Parquet, or declare it with ESCAPED BY '\\\\'"));
+            (Some(escape), b'\n') if format.escapes_line_breaks => lines.extend([escape, b'n']),
+            (Some(escape), b'\r') if format.escapes_line_breaks => lines.extend([escape, b'r']),
+            (Some(escape), _) if !matches!(byte, b'\n' | b'\r') => lines.extend([escape, byte]),
+            _ => {
+                return Err(Error::failed("a value holds the delimiter or a line break, which would shift its row").hint(
+                    "store the table as Parquet, or declare it with ESCAPED BY '\\\\' and 'serialization.escape.crlf'='true'",
+                ));
             }
         }
     }
@@ -97,13 +153,14 @@ fn read_batch(
     schema: &SchemaRef,
     columns: &[usize],
 ) -> Result<Option<RecordBatch>> {
-    let mut builders: Vec<BinaryBuilder> = columns.iter().map(|_| BinaryBuilder::new()).collect();
-    let (mut rows, mut bytes, mut line) = (0, 0, Vec::new());
-    while rows < BATCH_ROWS && bytes < BATCH_BYTES && input.read_until(b'\n', &mut line).map_err(Error::failed)? > 0 {
-        let cells = split(line.strip_suffix(b"\n").unwrap_or(&line), format);
+    let mut builders: Vec<StringBuilder> = columns.iter().map(|_| StringBuilder::new()).collect();
+    let (mut rows, mut bytes, mut line) = (0, 0, String::new());
+    while rows < BATCH_ROWS && bytes < BATCH_BYTES && input.read_line(&mut line).map_err(Error::failed)? > 0 {
+        let cells: Vec<&str> =
+            format.split(line.trim_end_matches(['\r', '\n']), format.delimiter, usize::MAX).collect();
         for (builder, at) in builders.iter_mut().zip(columns) {
-            let cell = cells.get(*at).filter(|cell| **cell != format.null.as_bytes());
-            builder.append_option(cell.map(|cell| unescape(cell, format)));
+            let cell = cells.get(*at).filter(|cell| **cell != format.null);
+            builder.append_option(cell.map(|cell| format.unescape(cell)));
         }
         (rows, bytes) = (rows + 1, bytes + line.len());
         line.clear();
@@ -116,33 +173,10 @@ fn read_batch(
     Ok(Some(RecordBatch::try_new_with_options(schema, arrays, &options)?).filter(|_| rows > 0))
 }
 
-fn split<'a>(line: &'a [u8], format: &TextFormat) -> Vec<&'a [u8]> {
-    let mut escaped = false;
-    let is_delimiter = |byte: &u8| {
-        let ends_cell = !escaped && *byte == format.delimiter;
-        escaped = !escaped && Some(*byte) == format.escape;
-        ends_cell
-    };
-    line.split(is_delimiter).collect()
-}
-
-fn unescape(cell: &[u8], format: &TextFormat) -> Vec<u8> {
-    let mut bytes = cell.iter().copied();
-    let next = || match bytes.next()? {
-        escape if Some(escape) == format.escape => match bytes.next() {
-            Some(b'n') => Some(b'\n'),
-            Some(b'r') => Some(b'\r'),
-            other => other.or(Some(escape)),
-        },
-        byte => Some(byte),
-    };
-    std::iter::from_fn(next).collect()
-}
-
-fn parse(cells: &BinaryArray, kind: &DataType) -> Result<ArrayRef> {
+fn parse(cells: &StringArray, kind: &DataType) -> Result<ArrayRef> {
     if *kind == DataType::Binary {
         let decoded = cells.iter().map(|cell| BASE64_STANDARD.decode(cell?).ok());
         return Ok(Arc::new(decoded.collect::<BinaryArray>()));
     }
-    Ok(cast(&cast(cells, &DataType::Utf8)?, kind)?)
+    Ok(cast(cells, kind)?)
 }

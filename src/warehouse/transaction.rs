@@ -119,6 +119,10 @@ impl Transaction {
 
     /// Goes back to the commit before the latest, whose number it returns.
     pub fn restore_previous(&mut self) -> Result<u64> {
+        if self.definition.listed {
+            return Err(Error::failed(format!("others write to the folder of {}", self.layout.name))
+                .hint("a table that is EXTERNAL or has a LOCATION cannot be rolled back"));
+        }
         let previous = log::read(&self.layout, self.version().saturating_sub(2))?.ok_or_else(|| {
             Error::failed(format!("{} has no earlier commit to go back to", self.layout.name))
                 .hint("a table can be rolled back from its second commit on")
@@ -186,6 +190,29 @@ impl Transaction {
         failpoint::reached("pruned");
         let table = Table { commit: Arc::new(commit), layout: self.layout.clone() };
         Ok(Committed { table, written: written.into_iter().collect(), dropped })
+    }
+
+    /// Records a change, if there is one, and moves no file: the folder is right as it is.
+    pub fn commit_in_place(mut self, origin: Origin) -> Result<()> {
+        if self.changes_anything() {
+            let written = self.partitions.keys().filter(|path| self.is_written(path)).cloned().collect();
+            let commit = Commit { changed: Vec::new(), ..self.next_commit(origin, &written, &[]) };
+            log::append(&self.layout, &commit)?;
+            log::prune(&self.layout, commit.version)?;
+        }
+        Ok(())
+    }
+
+    /// Files go first, so that after a crash the table is still there to be dropped again.
+    pub fn drop_table(self, with_files: bool) -> Result<()> {
+        if with_files {
+            disk::remove_tree(&self.folder())?;
+        }
+        let (meta, removed) = (self.layout.meta(), self.layout.stage().join("dropped"));
+        self.discard_checkpoints()?;
+        disk::create_parent(&removed)?;
+        crate::error::AtPath::at(std::fs::rename(&meta, removed), &meta)?;
+        disk::sync_parent(&meta)
     }
 
     fn next_commit(&mut self, origin: Origin, written: &BTreeSet<String>, dropped: &[String]) -> Commit {

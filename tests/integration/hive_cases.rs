@@ -59,10 +59,7 @@ fn case_files() -> Vec<PathBuf> {
         return names.split_whitespace().map(PathBuf::from).collect();
     }
     let entries = std::fs::read_dir(folder()).unwrap();
-    entries
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|end| end == "hql"))
-        .collect()
+    entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "hql")).collect()
 }
 
 impl Tally {
@@ -91,8 +88,7 @@ impl Tally {
             (_, Outcome::Rows(rows)) => format!("should fail, but printed {rows:?}"),
         };
         let place = format!("{}:{}", file.display(), case.line);
-        self.different
-            .push(format!("{place}: {}\n    {problem}", case.sql));
+        self.different.push(format!("{place}: {}\n    {problem}", case.sql));
     }
 }
 

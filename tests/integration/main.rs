@@ -1,1 +1,2 @@
-
+#[cfg(feature = "sql")]
+mod hive_cases;

@@ -38,7 +38,7 @@ pub use value::constant;
 /// What a statement knows about the clock.
 #[derive(Clone)]
 pub struct Context {
-    pub zone: chrono_tz::Tz,
+    pub zone: crate::project::Zone,
     /// The wall clock in `zone`.
     pub now: NaiveDateTime,
 }

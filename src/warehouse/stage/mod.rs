@@ -2,6 +2,7 @@
 
 mod compact;
 mod flusher;
+mod import;
 mod router;
 mod spill;
 

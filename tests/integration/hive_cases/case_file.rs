@@ -39,12 +39,7 @@ pub fn read(file: &Path) -> Vec<Case> {
         while let Some((row, _)) = lines.next_if(|(row, _)| row.starts_with(['|', '!', '~'])) {
             answer.push(row);
         }
-        cases.push(Case {
-            line,
-            sql,
-            expected: expected(std::mem::take(&mut note), &answer),
-            generated,
-        });
+        cases.push(Case { line, sql, expected: expected(std::mem::take(&mut note), &answer), generated });
     }
     cases
 }

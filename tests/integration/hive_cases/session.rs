@@ -17,19 +17,14 @@ pub enum Outcome {
 
 pub fn run(cases: &[Case]) -> Vec<Outcome> {
     let scratch = tempfile::tempdir().unwrap();
-    let copied = Command::new("cp")
-        .arg("-R")
-        .args([&super::folder().join("data"), scratch.path()])
-        .status();
+    let copied = Command::new("cp").arg("-R").args([&super::folder().join("data"), scratch.path()]).status();
     assert!(copied.unwrap().success());
     let mut outcomes = Vec::new();
     while outcomes.len() < cases.len() {
         let (done, left) = cases.split_at(outcomes.len());
         let mut script = String::new();
         for (case, outcome) in done.iter().zip(&outcomes) {
-            if case.starts_with_any(&["set", "use"])
-                && matches!(outcome, Outcome::Rows(rows) if rows.is_empty())
-            {
+            if case.starts_with_any(&["set", "use"]) && matches!(outcome, Outcome::Rows(rows) if rows.is_empty()) {
                 script += &format!("{}\n", case.sql);
             }
         }

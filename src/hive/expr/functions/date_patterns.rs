@@ -74,7 +74,10 @@ fn add_months(micros: i64, months: i32) -> i64 {
 
 fn seconds_now(call: &Call) -> Value {
     let wall = call.context.now.and_utc().timestamp();
-    let offset = Zone::Named(call.context.zone).offset_of(wall);
+    let offset = match call.context.zone {
+        crate::project::Zone::Named(zone) => Zone::Named(zone).offset_of(wall),
+        crate::project::Zone::Fixed(offset) => Some(offset.local_minus_utc().into()),
+    };
     Value::literal(offset.map(|offset| wall - offset))
 }
 

@@ -1,0 +1,111 @@
+//! Reads one data file, in whichever format, as Hive would.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, RecordBatch, RecordBatchOptions};
+use arrow::compute::cast;
+use arrow::datatypes::{DataType, Schema, SchemaRef, TimeUnit, TimestampMicrosecondType};
+
+use super::decode::{self, Notation};
+use super::delimited::Delimited;
+use super::json::Json;
+use super::lines::{Block, Lines};
+use crate::error::{Error, Result};
+use crate::project::Zone;
+use crate::warehouse::{Batches, Column, Definition, Format, Share, TextFormat, conform, read_parquet};
+
+#[derive(Clone)]
+pub struct FileReader {
+    format: Format,
+    columns: Arc<[Column]>,
+    wanted: Arc<[usize]>,
+    schema: SchemaRef,
+    zone: Zone,
+}
+
+impl FileReader {
+    /// `wanted` are positions among the definition's stored columns.
+    pub fn new(definition: &Definition, format: &Format, wanted: Vec<usize>, zone: Zone) -> Result<Self> {
+        let schema = Arc::new(definition.schema().project(&wanted)?);
+        Ok(Self {
+            format: format.clone(),
+            columns: definition.columns.clone().into(),
+            wanted: wanted.into(),
+            schema,
+            zone,
+        })
+    }
+
+    /// The name of `path` tells the compression of text, as it does in Hive.
+    pub fn read(&self, file: File, path: &Path, share: Share) -> Result<Batches> {
+        let place = path.display().to_string();
+        let batches = match &self.format {
+            Format::Text(format) => return self.text(Lines::open(file, path, share, format)?, Delimited::new(format)),
+            Format::Json => return self.text(Lines::open(file, path, share, &TextFormat::default())?, Json),
+            // Hadoop jobs leave empty files behind.
+            _ if file.metadata().is_ok_and(|found| found.len() == 0) => return Ok(Box::new(std::iter::empty())),
+            Format::Parquet => read_parquet(file, &self.schema, share),
+            Format::Orc => Err(Error::failed("ORC files cannot be read")),
+        };
+        let (batches, reader) = (batches.map_err(|error| error.within(&place))?, self.clone());
+        Ok(Box::new(batches.map(move |batch| {
+            let batch = batch.and_then(|batch| conform(&wall_clocks(batch, reader.zone)?, &reader.schema));
+            batch.map_err(|error| error.within(&place))
+        })))
+    }
+
+    pub fn count(&self, file: File, path: &Path) -> Result<u64> {
+        self.read(file, path, Share::WHOLE)?.map(|batch| Ok(batch?.num_rows() as u64)).sum()
+    }
+
+    fn text(&self, mut lines: Lines, notation: impl Notation + Send + 'static) -> Result<Batches> {
+        let reader = self.clone();
+        Ok(Box::new(std::iter::from_fn(move || {
+            let block = lines.next_block().transpose()?;
+            Some(block.and_then(|block| reader.decode(&block, &notation, &lines)))
+        })))
+    }
+
+    fn decode(&self, block: &Block, notation: &impl Notation, lines: &Lines) -> Result<RecordBatch> {
+        let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
+        let wanted: Vec<_> = self.wanted.iter().map(|position| (*position, &self.columns[*position].kind)).collect();
+        let decode = |rows: &[Option<&str>]| decode::fields(rows, &names, &wanted, 0, notation);
+        let is_row = |line: &&str| notation.is_row(line);
+        let rows: Vec<_> = block.lines().map(|(_, line)| line).filter(is_row).map(Some).collect();
+        let columns = decode(&rows).map_err(|error| {
+            // Rows are decoded a column at a time, so the one to blame is looked for only now.
+            let mut rows = block.lines().filter(|(_, line)| is_row(line));
+            let culprit =
+                rows.find_map(|(number, line)| Some(decode(&[Some(line)]).err()?.within(lines.place(number))));
+            culprit.unwrap_or(error)
+        })?;
+        let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
+        Ok(RecordBatch::try_new_with_options(Arc::clone(&self.schema), columns, &options)?)
+    }
+}
+
+/// Other writers store instants, and Hive shows those on the clock of its zone.
+fn wall_clocks(batch: RecordBatch, zone: Zone) -> Result<RecordBatch> {
+    let is_instant = |values: &ArrayRef| matches!(values.data_type(), DataType::Timestamp(_, Some(_)));
+    if !batch.columns().iter().any(is_instant) {
+        return Ok(batch);
+    }
+    let (mut fields, mut columns) = (Vec::new(), Vec::new());
+    for (field, values) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+        let mut values = Arc::clone(values);
+        if let DataType::Timestamp(_, marked @ Some(_)) = values.data_type() {
+            let instants = cast(&values, &DataType::Timestamp(TimeUnit::Microsecond, marked.clone()))?;
+            let shift = |micros: i64| {
+                micros.saturating_add(i64::from(zone.offset_at(micros.div_euclid(1_000_000))) * 1_000_000)
+            };
+            values = Arc::new(
+                instants.as_primitive::<TimestampMicrosecondType>().unary::<_, TimestampMicrosecondType>(shift),
+            );
+        }
+        fields.push(field.as_ref().clone().with_data_type(values.data_type().clone()));
+        columns.push(values);
+    }
+    Ok(RecordBatch::try_new(Arc::new(Schema::new(fields)), columns)?)
+}

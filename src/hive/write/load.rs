@@ -1,0 +1,109 @@
+//! LOAD DATA.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use wildmatch::WildMatch;
+
+use super::{Spec, Written};
+use crate::error::{self, Error};
+use crate::hive::ddl::location;
+use crate::hive::refusal::{Locate, Refusal, Result};
+use crate::hive::scan::{FileReader, refuse_shifted_rows};
+use crate::hive::session::Session;
+use crate::hive::syntax::statements::Load;
+use crate::warehouse::{DataFile, Format, Share, Stage, list_files};
+
+fn open(path: &Path) -> error::Result<File> {
+    error::AtPath::at(File::open(path), path)
+}
+
+/// The files that a path names: itself, a folder's, or those that match a `*` or `?` in its last part.
+fn sources(path: &Path) -> Result<Vec<PathBuf>> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut named = vec![path.to_owned()];
+    if let Some(folder) = path.parent().filter(|_| !path.exists() && name.contains(['*', '?'])) {
+        let (pattern, entries) = (WildMatch::new(&name), std::fs::read_dir(folder).into_iter().flatten().flatten());
+        let matches = |name: &str| pattern.matches(name) && !name.starts_with(['.', '_']);
+        named =
+            entries.filter(|entry| matches(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect();
+        named.sort();
+    }
+    let mut files = Vec::new();
+    for path in named {
+        if path.is_dir() {
+            files.extend(list_files(&path, "")?.into_iter().map(|file| path.join(file.path)));
+        } else if path.is_file() {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
+impl Session {
+    pub(in crate::hive) fn load(&mut self, load: &Load) -> Result<Vec<Written>> {
+        let entry = self.catalog.table(&load.table)?;
+        let partition = Spec::whole(&entry, &load.partition).at(load.table.at)?;
+        let path = match load.path.text.strip_prefix("file:") {
+            None if load.local => std::path::absolute(&load.path.text).map_err(Error::failed).at(load.path.at)?,
+            _ => self.catalog.warehouse.root().join(location::resolve(&self.catalog, &load.path)?),
+        };
+        if self.is_rehearsal() {
+            return Ok(Vec::new());
+        }
+        let files = sources(&path).at(load.path.at)?;
+        if files.is_empty() {
+            return Err(Refusal::at(load.path.at, format!("no file matches {}", path.display())).hint(
+                match load.local {
+                    true => "a LOCAL path is on this machine, and relative to the current folder",
+                    false => "without LOCAL, a path is under the warehouse unless it starts with file://",
+                },
+            ));
+        }
+        if !load.local {
+            location::refuse_owned(&self.catalog, &path, None).at(load.path.at)?;
+        }
+
+        let mut change = self.change(&entry)?;
+        let stage = change.stage()?;
+        let mut staged = Vec::new();
+        for file in &files {
+            staged.extend(self.stage_file(&stage, &entry.definition, file, &partition).at(load.path.at)?);
+        }
+        let folder = change.transaction.folder().join(&partition);
+        if !load.local && files.iter().any(|file| file.parent() == Some(folder.as_path())) {
+            return Err(Refusal::at(load.path.at, "these files are in the table's folder already")
+                .hint("use MSCK REPAIR TABLE"));
+        }
+        change.place(&stage, [(partition.clone(), staged)].into(), Some(partition), load.overwrite)?;
+        let written = self.commit(change, Vec::new())?;
+        // Without LOCAL, Hive moves the files, and a rerun must not find them again.
+        for file in files.iter().filter(|_| !load.local) {
+            error::AtPath::at(std::fs::remove_file(file), file)?;
+        }
+        Ok(vec![written])
+    }
+
+    /// Reads the file through once, so that a file which no query could read is never published.
+    fn stage_file(
+        &self,
+        stage: &std::sync::Arc<Stage>,
+        definition: &crate::warehouse::Definition,
+        path: &Path,
+        partition: &str,
+    ) -> error::Result<Vec<DataFile>> {
+        let format = definition.loads.as_ref().unwrap_or(&definition.format);
+        if let Format::Text(text) = format
+            && !text.last_takes_rest
+        {
+            refuse_shifted_rows(open(path)?, path, text, definition.columns.len())?;
+        }
+        let reader = |columns| FileReader::new(definition, format, columns, self.context.zone);
+        if *format != definition.format {
+            let batches = reader((0..definition.columns.len()).collect())?.read(open(path)?, path, Share::WHOLE)?;
+            return stage.write(partition, batches, self.engine.writer_memory());
+        }
+        let rows = reader(Vec::new())?.count(open(path)?, path)?;
+        Ok(vec![DataFile { rows, ..stage.import(path, partition, false)? }])
+    }
+}

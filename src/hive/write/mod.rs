@@ -1,0 +1,129 @@
+//! Statements that write rows. They stage files and commit exactly as sync does.
+
+mod insert;
+mod load;
+mod sink;
+mod spec;
+mod text;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::catalog::Entry;
+use super::ddl::location;
+use super::engine::Work;
+use super::refusal::{Refusal, Result};
+use super::session::Session;
+use crate::warehouse::{ColumnType, Definition, Files, Format, Input, Origin, Pieces, Stage, TableName, Transaction};
+pub use insert::stored_values;
+use sink::StageSink;
+pub use spec::Spec;
+
+/// What one statement did to one table.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub table: TableName,
+    pub temporary: bool,
+    /// The commit's number.
+    pub version: u64,
+    /// The rows added to each partition that was written. An unpartitioned table has one, with an empty path.
+    pub partitions: BTreeMap<String, u64>,
+    /// The partitions that `retain` expired.
+    pub dropped: Vec<String>,
+    /// What the statement really read, after pruning.
+    pub inputs: Vec<Input>,
+}
+
+/// One table's part in a statement: its lock, and what has been staged for it.
+pub(super) struct Change {
+    pub entry: Entry,
+    pub transaction: Transaction,
+    rows: BTreeMap<String, u64>,
+}
+
+/// Hive would write such a table in a way that it then reads wrongly, or that only Java can.
+pub(super) fn refuse_unwritable(definition: &Definition) -> Result<()> {
+    let why = match &definition.format {
+        Format::Json => "writing JSON",
+        Format::Orc => "writing ORC",
+        Format::Text(format) if format.header_lines + format.footer_lines > 0 => {
+            "writing a table that skips header or footer lines"
+        }
+        Format::Text(format) if format.encoding.is_some() => "writing text in another encoding than UTF-8",
+        _ => return Ok(()),
+    };
+    Err(Refusal::new(format!("{why} is not supported"))
+        .hint("insert into a table that is STORED AS PARQUET or TEXTFILE"))
+}
+
+impl Change {
+    pub fn new(entry: Entry, transaction: Transaction) -> Self {
+        Self { entry, transaction, rows: BTreeMap::new() }
+    }
+
+    /// Text is staged as the strings that Hive prints.
+    pub fn stage(&mut self) -> Result<Arc<Stage>> {
+        if self.entry.definition.format != Format::Parquet {
+            self.transaction.definition.columns.iter_mut().for_each(|column| column.kind = ColumnType::String);
+        }
+        let stage = self.transaction.stage();
+        self.transaction.definition.columns.clone_from(&self.entry.definition.columns);
+        Ok(stage?)
+    }
+
+    /// Puts staged files in their partitions. `named` is a partition that is written even if it got no rows.
+    pub fn place(&mut self, stage: &Stage, mut files: Files, named: Option<String>, overwrite: bool) -> Result<()> {
+        if let Some(path) = named.filter(|path| overwrite || !self.transaction.partitions.contains_key(path)) {
+            let own = files.entry(path.clone()).or_default();
+            if own.is_empty() {
+                own.push(stage.empty_file(&path)?);
+            }
+        }
+        for (path, added) in &files {
+            if self.entry.definition.partition_locations.contains_key(path) {
+                return Err(Refusal::new(format!(
+                    "writing to {path}, which has a LOCATION of its own, is not supported"
+                ))
+                .hint("drop the partition first; its files stay"));
+            }
+            if !overwrite && !self.rows.contains_key(path) {
+                location::adopt(&mut self.transaction, path)?;
+            }
+            *self.rows.entry(path.clone()).or_default() += added.iter().map(|file| file.rows).sum::<u64>();
+        }
+        match overwrite {
+            true if self.entry.definition.partition_columns.is_empty() => self.transaction.replace_all(files),
+            true => self.transaction.overwrite(files),
+            false => self.transaction.append(files),
+        }
+        Ok(())
+    }
+}
+
+impl Session {
+    pub(super) fn change(&mut self, entry: &Entry) -> Result<Change> {
+        location::refuse_shared_folder(&self.catalog, entry)?;
+        Ok(Change::new(entry.clone(), self.catalog.change(entry)?))
+    }
+
+    /// Runs a plan whose columns are the table's stored ones and then its dynamic partitions' values.
+    pub(super) fn fill(&self, change: &mut Change, work: &Work, spec: &Spec, overwrite: bool) -> Result<()> {
+        let (stage, memory) = (change.stage()?, self.engine.writer_memory());
+        let mut pieces = Pieces::default();
+        for part in self.engine.run(work, || StageSink::new(&stage, spec, memory))? {
+            pieces.add(part);
+        }
+        let files = stage.finish(pieces, self.engine.threads, memory)?;
+        change.place(&stage, files, spec.path(), overwrite)
+    }
+
+    pub(super) fn commit(&self, change: Change, inputs: Vec<Input>) -> Result<Written> {
+        let Change { entry, transaction, rows } = change;
+        let (mut version, mut dropped) = (transaction.version() - 1, Vec::new());
+        if transaction.changes_anything() {
+            let committed = transaction.commit(Origin { inputs: inputs.clone(), ..self.options.origin.clone() })?;
+            (version, dropped) = (committed.table.commit.version, committed.dropped);
+        }
+        Ok(Written { table: entry.name, temporary: entry.temporary, version, partitions: rows, dropped, inputs })
+    }
+}

@@ -1,0 +1,81 @@
+//! Hands one thread's rows to the table's temporary partition.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, RecordBatch, StringArray};
+
+use super::{Spec, text};
+use crate::error::{Error, Result};
+use crate::hive::engine::Sink;
+use crate::hive::expr;
+use crate::warehouse::{Format, PartitionWriter, Pieces, Routing, Stage};
+
+pub struct StageSink {
+    stage: Arc<Stage>,
+    writer: PartitionWriter,
+    spec: Spec,
+}
+
+impl StageSink {
+    pub fn new(stage: &Arc<Stage>, spec: &Spec, memory: usize) -> Self {
+        Self { stage: Arc::clone(stage), writer: stage.writer(memory), spec: spec.clone() }
+    }
+
+    fn route(&self, dynamic: &[ArrayRef], rows: usize) -> Result<Routing> {
+        if let Some(path) = self.spec.path() {
+            return Ok(Routing::One(path));
+        }
+        let spelt = dynamic.iter().map(|values| expr::print(values).map_err(|error| Error::failed(error.message())));
+        let spelt = spelt.collect::<Result<Vec<StringArray>>>()?;
+        let mut levels: Vec<_> = spelt.iter().map(StringArray::iter).collect();
+        let (mut partitions, mut of_row, mut known) = (Vec::new(), Vec::with_capacity(rows), HashMap::new());
+        let (mut values, mut previous) = (Vec::new(), Vec::new());
+        for _ in 0..rows {
+            values.clear();
+            values.extend(levels.iter_mut().map(|level| level.next().flatten()));
+            let partition = match of_row.last().filter(|_| values == previous).or_else(|| known.get(&values)) {
+                Some(partition) => *partition,
+                None => {
+                    // NULL and the empty string share a path.
+                    let path = self.spec.path_with(values.iter().copied());
+                    let is_default = path.contains(crate::warehouse::DEFAULT_PARTITION);
+                    let position = is_default.then(|| partitions.iter().position(|other| *other == path)).flatten();
+                    let position = position.unwrap_or_else(|| {
+                        partitions.push(path);
+                        partitions.len() - 1
+                    });
+                    known.insert(values.clone(), position as u32);
+                    position as u32
+                }
+            };
+            of_row.push(partition);
+            std::mem::swap(&mut values, &mut previous);
+        }
+        Ok(Routing::Many { partitions, of_row })
+    }
+}
+
+impl Sink for StageSink {
+    type Output = Pieces;
+
+    fn write(&mut self, batch: RecordBatch) -> Result<()> {
+        let definition = self.stage.definition();
+        let (stored, dynamic) = batch.columns().split_at(definition.columns.len());
+        let stored = match &definition.format {
+            Format::Text(format) => {
+                let cells = stored.iter().zip(&definition.columns).map(|(values, column)| {
+                    text::cells(values, format).map_err(|error| error.within(format!("column {}", column.name)))
+                });
+                cells.collect::<Result<_>>()?
+            }
+            _ => stored.to_vec(),
+        };
+        let routing = self.route(dynamic, batch.num_rows())?;
+        self.writer.write(&RecordBatch::try_new(Arc::clone(self.stage.schema()), stored)?, &routing)
+    }
+
+    fn finish(self) -> Result<Pieces> {
+        self.writer.finish()
+    }
+}
