@@ -6,4 +6,6 @@ pub mod error;
 pub mod hive;
 pub mod parallel;
 pub mod project;
+pub mod source;
+pub mod sync;
 pub mod warehouse;

@@ -1,10 +1,15 @@
 //! The command line: one file per command.
 
 mod context;
+mod progress;
 mod rollback;
+mod selection;
 #[cfg(feature = "sql")]
 mod sql;
+mod summary;
+mod sync;
 mod terminal;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -28,6 +33,10 @@ enum Command {
     /// Run HiveQL from the command line, a file or a prompt
     #[cfg(feature = "sql")]
     Sql(sql::Arguments),
+    /// Copy tables from MySQL into the warehouse
+    Sync(sync::Arguments),
+    /// Compare the warehouse with the source, without transferring the rows
+    Verify(verify::Arguments),
     /// Restore a table's previous commit
     Rollback(rollback::Arguments),
 }
@@ -57,6 +66,8 @@ fn run(arguments: Arguments) -> Result<()> {
     match arguments.command {
         #[cfg(feature = "sql")]
         Command::Sql(arguments) => sql::run(&context, &arguments),
+        Command::Sync(arguments) => sync::run(&context, arguments),
+        Command::Verify(arguments) => verify::run(&context, arguments),
         Command::Rollback(arguments) => rollback::run(&context, &arguments),
     }
 }

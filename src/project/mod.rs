@@ -53,9 +53,14 @@ impl Project {
             let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or("");
             let line = before.matches('\n').count() + 1;
             let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-            Error::usage(error.message().trim())
-                .within(format!("{}:{line}:{column}", path.display()))
-                .hint("correct that line; text goes in straight quotes, and docs/settings.md lists every setting")
+            let header =
+                text.lines().nth(line - 1).and_then(|line| line.trim().strip_prefix("[tables.")?.split_once(']'));
+            let hint = match header.filter(|(name, _)| !name.contains('"')) {
+                Some((name, _)) => format!("a table's name goes in quotes: [tables.\"{name}\"]"),
+                None => "correct that line; text goes in straight quotes, and `daylake sync --help` lists the settings"
+                    .to_owned(),
+            };
+            Error::usage(error.message().trim()).within(format!("{}:{line}:{column}", path.display())).hint(hint)
         })?;
         project.dir = dir.to_owned();
         for source in project.sources.values_mut() {

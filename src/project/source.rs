@@ -17,9 +17,7 @@ choice!(SslMode {
     Preferred,
     /// Encrypt, without checking the certificate
     Required,
-    /// Encrypt, and check who signed the certificate
-    VerifyCa,
-    /// Also check the certificate's host name
+    /// Encrypt, and check the certificate's signer and host name
     VerifyIdentity,
 });
 
@@ -43,6 +41,9 @@ pub struct SourceSettings {
     /// The certificate authority to trust, in PEM
     #[arg(long, value_name = "FILE")]
     pub ssl_ca: Option<PathBuf>,
+    /// The name that the server's certificate must carry, if not the URL's host
+    #[arg(long, value_name = "NAME")]
+    pub ssl_server_name: Option<String>,
     /// The client's certificate, in PEM
     #[arg(long, value_name = "FILE")]
     pub ssl_cert: Option<PathBuf>,
@@ -91,6 +92,7 @@ impl SourceSettings {
             socket: flags.socket.or(self.socket),
             ssl_mode: flags.ssl_mode.or(self.ssl_mode),
             ssl_ca: flags.ssl_ca.or(self.ssl_ca),
+            ssl_server_name: flags.ssl_server_name.or(self.ssl_server_name),
             ssl_cert: flags.ssl_cert.or(self.ssl_cert),
             ssl_key: flags.ssl_key.or(self.ssl_key),
             workers: flags.workers.or(self.workers),

@@ -16,6 +16,7 @@ mod log;
 mod name;
 mod parquet;
 mod publish;
+mod retention;
 mod stage;
 mod table;
 mod text;

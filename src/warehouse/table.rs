@@ -47,6 +47,29 @@ impl Table {
         self.folder().join(&file.path).metadata().is_ok_and(|found| found.len() == file.bytes)
     }
 
+    /// Files that outside readers would see in the partition's folder, but that this commit does not list.
+    pub fn strays(&self, partition: &str) -> Result<Vec<String>> {
+        let listed = |name: &str| {
+            self.commit
+                .partitions
+                .get(partition)
+                .is_some_and(|listed| listed.files.iter().any(|file| file.name() == name))
+        };
+        let mut names = disk::names(&self.folder().join(partition))?;
+        names.retain(|name| !name.starts_with(['.', '_']) && !listed(name));
+        // A newer commit's files are not strays.
+        Ok(if names.is_empty() || log::head(&self.layout)? == Some(self.commit.version) { names } else { Vec::new() })
+    }
+
+    /// The same rows, read under a later definition.
+    #[must_use]
+    pub fn read_as(mut self, definition: &Definition) -> Self {
+        if self.definition() != definition {
+            Arc::make_mut(&mut self.commit).definition = definition.clone();
+        }
+        self
+    }
+
     pub(super) fn find(&self, file: &DataFile) -> Result<(PathBuf, File)> {
         let open = |dir: PathBuf| {
             let path = dir.join(&file.path);

@@ -9,8 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::layout::Layout;
 use super::{
-    Commit, DataFile, Definition, Files, Origin, Partition, Partitions, Stage, Table, disk, failpoint, log,
-    partition_values, publish,
+    Commit, DataFile, Definition, Files, Origin, Partition, Partitions, Stage, Table, disk, failpoint, log, publish,
 };
 use crate::error::{Error, Result};
 
@@ -108,13 +107,8 @@ impl Transaction {
 
     /// Drops the partitions that the definition no longer retains, except those that `spare` names.
     pub fn expire(&mut self, spare: impl Fn(&str) -> bool) {
-        let Some(retain) = self.definition.retain else { return };
-        // Numbers go by value, so that month=10 is newer than month=9.
-        let age = |path: &str| partition_values(path).into_iter().next()?.map(|text| (text.parse::<i64>().ok(), text));
-        let values: BTreeSet<_> = self.partitions.keys().filter_map(|path| age(path)).collect();
-        if let Some(oldest) = values.iter().nth_back(retain.get() - 1) {
-            self.partitions.retain(|path, _| spare(path) || age(path).is_none_or(|value| value >= *oldest));
-        }
+        let expired = self.definition.expired(self.partitions.keys().map(String::as_str));
+        self.partitions.retain(|path, _| spare(path) || !expired.contains(path));
     }
 
     /// Goes back to the commit before the latest, whose number it returns.

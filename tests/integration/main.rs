@@ -1,2 +1,4 @@
+mod harness;
 #[cfg(feature = "sql")]
 mod hive_cases;
+mod sync;

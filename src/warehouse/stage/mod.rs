@@ -6,7 +6,7 @@ mod import;
 mod router;
 mod spill;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -133,9 +133,7 @@ impl Stage {
     /// Saves `record` once the pieces are safely on disk. Checkpoints keep the stage through a crash.
     pub fn checkpoint(&self, name: &str, pieces: &Pieces, record: &impl Serialize) -> Result<()> {
         let (dir, path) = (self.layout.stage(), self.layout.checkpoints().join(format!("{name}.json")));
-        let files = pieces.0.values().flat_map(|piece| &piece.files).map(|file| dir.join(file.name()));
-        let spills = pieces.0.values().flat_map(|piece| &piece.spilled).map(|segment| segment.path(&dir));
-        let paths: std::collections::BTreeSet<PathBuf> = files.chain(spills).collect();
+        let paths = self.paths(pieces);
         let record = serde_json::to_value(record).at(&path)?;
         self.flusher.run(move || {
             paths.iter().chain([&dir]).try_for_each(|path| disk::sync(path))?;
@@ -146,6 +144,17 @@ impl Stage {
             Ok(())
         });
         Ok(())
+    }
+
+    /// Whether the pieces of a checkpoint are still there.
+    pub fn holds(&self, pieces: &Pieces) -> bool {
+        self.paths(pieces).iter().all(|path| path.exists())
+    }
+
+    fn paths(&self, pieces: &Pieces) -> BTreeSet<PathBuf> {
+        let dir = self.layout.stage();
+        let files = pieces.0.values().flat_map(|piece| &piece.files).map(|file| dir.join(file.name()));
+        files.chain(pieces.0.values().flat_map(|piece| &piece.spilled).map(|segment| segment.path(&dir))).collect()
     }
 
     pub(super) fn wait_for_disk(&self) -> Result<()> {

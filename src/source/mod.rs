@@ -1,0 +1,3 @@
+//! Where rows come from, as Arrow batches.
+
+pub mod mysql;

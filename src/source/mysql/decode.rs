@@ -1,0 +1,310 @@
+//! Rows of the binary protocol, decoded straight into Arrow buffers.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BinaryArray, BooleanArray, NullBufferBuilder, PrimitiveArray, StringArray};
+use arrow::buffer::{NullBuffer, OffsetBuffer};
+use arrow::datatypes::{
+    ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type,
+    Int64Type, TimestampMicrosecondType,
+};
+use mysql_async::{Row, Value};
+
+use crate::error::{Error, Result};
+use crate::warehouse::ColumnType;
+
+const BATCH_ROWS: usize = 8192;
+const BATCH_BYTES: usize = 2 << 20;
+
+/// One item of a SELECT list, and the type that it is read as.
+#[derive(Clone, Debug)]
+pub struct Projection {
+    pub name: String,
+    pub sql: String,
+    pub stored: ColumnType,
+}
+
+pub struct Decoded {
+    pub columns: Vec<ArrayRef>,
+    pub rows: usize,
+    /// For each column, the dates that are not on the calendar and were read as NULL.
+    pub impossible_dates: Vec<u64>,
+}
+
+enum Values {
+    Boolean(Vec<bool>),
+    TinyInt(Vec<i8>),
+    SmallInt(Vec<i16>),
+    Int(Vec<i32>),
+    BigInt(Vec<i64>),
+    Float(Vec<f32>),
+    Double(Vec<f64>),
+    Decimal { unscaled: Vec<i128>, scale: u8, limit: u128 },
+    Date(Vec<i32>),
+    Timestamp(Vec<i64>),
+    Bytes { ends: Vec<i32>, data: Vec<u8> },
+}
+
+struct Builder {
+    values: Values,
+    nulls: NullBufferBuilder,
+    impossible_dates: u64,
+}
+
+pub struct Decoder<'a> {
+    columns: &'a [Projection],
+    builders: Vec<Builder>,
+    rows: usize,
+    text_bytes: usize,
+    /// Fewer for a wide table, so that a batch has a bounded size.
+    most_rows: usize,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(columns: &'a [Projection]) -> Self {
+        let builders = columns.iter().map(|column| Builder::new(&column.stored, 0, 0)).collect();
+        let most_rows = (BATCH_BYTES / (8 * columns.len().max(1))).clamp(1, BATCH_ROWS);
+        Self { columns, builders, rows: 0, text_bytes: 0, most_rows }
+    }
+
+    /// Returns whether the batch is full.
+    #[inline]
+    pub fn push(&mut self, row: &Row) -> Result<bool> {
+        for (at, builder) in self.builders.iter_mut().enumerate() {
+            let value = row.as_ref(at).unwrap_or(&Value::NULL);
+            if builder.push(value, &mut self.text_bytes).is_none() {
+                return Err(does_not_fit(&self.columns[at], value));
+            }
+        }
+        self.rows += 1;
+        Ok(self.rows >= self.most_rows || self.text_bytes >= BATCH_BYTES)
+    }
+
+    pub fn finish(&mut self) -> Result<Decoded> {
+        let rows = std::mem::take(&mut self.rows);
+        self.text_bytes = 0;
+        let impossible_dates = self.builders.iter().map(|builder| builder.impossible_dates).collect();
+        let columns = self.builders.iter_mut().zip(self.columns).map(|(builder, column)| {
+            // The next batch is likely to be the size of this one.
+            let bytes = match &builder.values {
+                Values::Bytes { data, .. } => (data.len() + data.len() / 16).min(BATCH_BYTES),
+                _ => 0,
+            };
+            std::mem::replace(builder, Builder::new(&column.stored, rows, bytes)).finish(column)
+        });
+        Ok(Decoded { columns: columns.collect::<Result<_>>()?, rows, impossible_dates })
+    }
+}
+
+#[cold]
+fn does_not_fit(column: &Projection, value: &Value) -> Error {
+    let shown: String = value.as_sql(true).chars().take(80).collect();
+    Error::failed(format!("column {}: the value {shown} does not fit {}", column.name, column.stored))
+        .hint("give the column a wider type in the warehouse")
+}
+
+impl Builder {
+    fn new(stored: &ColumnType, rows: usize, bytes: usize) -> Self {
+        let values = match stored {
+            ColumnType::Boolean => Values::Boolean(Vec::with_capacity(rows)),
+            ColumnType::TinyInt => Values::TinyInt(Vec::with_capacity(rows)),
+            ColumnType::SmallInt => Values::SmallInt(Vec::with_capacity(rows)),
+            ColumnType::Int => Values::Int(Vec::with_capacity(rows)),
+            ColumnType::BigInt => Values::BigInt(Vec::with_capacity(rows)),
+            ColumnType::Float => Values::Float(Vec::with_capacity(rows)),
+            ColumnType::Double => Values::Double(Vec::with_capacity(rows)),
+            ColumnType::Decimal(precision, scale) => Values::Decimal {
+                unscaled: Vec::with_capacity(rows),
+                scale: *scale,
+                limit: 10u128.pow((*precision).into()),
+            },
+            ColumnType::Date => Values::Date(Vec::with_capacity(rows)),
+            ColumnType::Timestamp => Values::Timestamp(Vec::with_capacity(rows)),
+            _ => {
+                let mut ends = Vec::with_capacity(rows + 1);
+                ends.push(0);
+                Values::Bytes { ends, data: Vec::with_capacity(bytes) }
+            }
+        };
+        Self { values, nulls: NullBufferBuilder::new(rows), impossible_dates: 0 }
+    }
+
+    /// Returns `None` if the value cannot be stored exactly.
+    #[inline]
+    fn push(&mut self, value: &Value, text_bytes: &mut usize) -> Option<()> {
+        match (&mut self.values, value) {
+            (_, Value::NULL) => return self.push_null(),
+            (Values::Bytes { ends, data }, Value::Bytes(bytes)) => {
+                data.extend_from_slice(bytes);
+                ends.push(data.len().try_into().ok()?);
+                *text_bytes += bytes.len();
+            }
+            (Values::BigInt(values), _) => values.push(integer(value)?),
+            (Values::Int(values), _) => values.push(integer(value)?),
+            (Values::SmallInt(values), _) => values.push(integer(value)?),
+            (Values::TinyInt(values), _) => values.push(integer(value)?),
+            (Values::Boolean(values), _) => values.push(integer::<u8>(value).filter(|flag| *flag <= 1)? == 1),
+            (Values::Decimal { unscaled, scale, limit }, _) => {
+                unscaled.push(decimal(value, *scale).filter(|number| number.unsigned_abs() < *limit)?);
+            }
+            (Values::Timestamp(values), &Value::Date(year, month, day, hour, minute, second, micros)) => {
+                let Some(days) = epoch_day(year, month, day) else { return self.push_impossible_date() };
+                let seconds =
+                    i64::from(days) * 86_400 + i64::from(hour) * 3600 + i64::from(minute) * 60 + i64::from(second);
+                values.push(seconds * 1_000_000 + i64::from(micros));
+            }
+            (Values::Date(values), &Value::Date(year, month, day, ..)) => {
+                let Some(days) = epoch_day(year, month, day) else { return self.push_impossible_date() };
+                values.push(days);
+            }
+            (Values::Float(values), Value::Float(number)) => values.push(*number),
+            (Values::Double(values), Value::Double(number)) => values.push(*number),
+            (Values::Double(values), Value::Float(number)) => values.push((*number).into()),
+            _ => return None,
+        }
+        self.nulls.append_non_null();
+        Some(())
+    }
+
+    #[cold]
+    fn push_impossible_date(&mut self) -> Option<()> {
+        self.impossible_dates += 1;
+        self.push_null()
+    }
+
+    fn push_null(&mut self) -> Option<()> {
+        match &mut self.values {
+            Values::Boolean(values) => values.push(false),
+            Values::TinyInt(values) => values.push(0),
+            Values::SmallInt(values) => values.push(0),
+            Values::Int(values) | Values::Date(values) => values.push(0),
+            Values::BigInt(values) | Values::Timestamp(values) => values.push(0),
+            Values::Float(values) => values.push(0.0),
+            Values::Double(values) => values.push(0.0),
+            Values::Decimal { unscaled, .. } => unscaled.push(0),
+            Values::Bytes { ends, data } => ends.push(data.len().try_into().ok()?),
+        }
+        self.nulls.append_null();
+        Some(())
+    }
+
+    fn finish(mut self, column: &Projection) -> Result<ArrayRef> {
+        fn array<T: ArrowPrimitiveType>(
+            values: Vec<T::Native>,
+            nulls: Option<NullBuffer>,
+            stored: &ColumnType,
+        ) -> ArrayRef {
+            Arc::new(PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(stored.to_arrow()))
+        }
+        let (nulls, stored) = (self.nulls.finish(), &column.stored);
+        Ok(match self.values {
+            Values::Boolean(values) => Arc::new(BooleanArray::new(values.into(), nulls)),
+            Values::TinyInt(values) => array::<Int8Type>(values, nulls, stored),
+            Values::SmallInt(values) => array::<Int16Type>(values, nulls, stored),
+            Values::Int(values) => array::<Int32Type>(values, nulls, stored),
+            Values::BigInt(values) => array::<Int64Type>(values, nulls, stored),
+            Values::Float(values) => array::<Float32Type>(values, nulls, stored),
+            Values::Double(values) => array::<Float64Type>(values, nulls, stored),
+            Values::Decimal { unscaled, .. } => array::<Decimal128Type>(unscaled, nulls, stored),
+            Values::Date(values) => array::<Date32Type>(values, nulls, stored),
+            Values::Timestamp(values) => array::<TimestampMicrosecondType>(values, nulls, stored),
+            Values::Bytes { ends, data } if *stored == ColumnType::Binary => {
+                Arc::new(BinaryArray::try_new(OffsetBuffer::new(ends.into()), data.into(), nulls)?)
+            }
+            Values::Bytes { ends, data } => {
+                Arc::new(StringArray::try_new(OffsetBuffer::new(ends.into()), data.into(), nulls).map_err(|_| {
+                    Error::failed(format!("column {} holds bytes that are not valid text", column.name)).hint(format!(
+                        "repair the value, or keep the bytes with types = {{ {} = \"binary\" }}",
+                        column.name
+                    ))
+                })?)
+            }
+        })
+    }
+}
+
+#[inline]
+fn integer<T: TryFrom<i128>>(value: &Value) -> Option<T> {
+    match value {
+        Value::Int(number) => i128::from(*number).try_into().ok(),
+        other => decimal(other, 0)?.try_into().ok(),
+    }
+}
+
+/// The number times 10^scale. Digits are never dropped.
+#[inline]
+fn decimal(value: &Value, scale: u8) -> Option<i128> {
+    let (digits, decimals) = match value {
+        Value::Bytes(text) => parse_decimal(text)?,
+        Value::Int(number) => ((*number).into(), 0),
+        Value::UInt(number) => ((*number).into(), 0),
+        _ => return None,
+    };
+    match u32::from(scale).checked_sub(decimals)? {
+        0 => Some(digits),
+        missing => digits.checked_mul(10i128.checked_pow(missing)?),
+    }
+}
+
+/// All the digits as one number, and how many of them follow the point.
+#[inline]
+fn parse_decimal(text: &[u8]) -> Option<(i128, u32)> {
+    let (negative, text) = text.strip_prefix(b"-").map_or((false, text), |text| (true, text));
+    let mut number = 0i128;
+    let mut decimals = 0;
+    // Eighteen digits at a time fit 64 bits, which is several times faster.
+    for (group_at, group) in text.chunks(18).enumerate() {
+        let (mut part, mut length) = (0u64, 0);
+        for (at, byte) in group.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => (part, length) = (part * 10 + u64::from(byte - b'0'), length + 1),
+                b'.' => decimals = text.len() - (group_at * 18 + at) - 1,
+                _ => return None,
+            }
+        }
+        let shifted = if group_at == 0 { 0 } else { number.checked_mul(10i128.pow(length))? };
+        number = shifted.checked_add(part.into())?;
+    }
+    Some((if negative { -number } else { number }, decimals.try_into().ok()?))
+}
+
+/// Days since 1970, or `None` for a date that is not on the calendar.
+#[inline]
+fn epoch_day(year: u16, month: u8, day: u8) -> Option<i32> {
+    const DAYS_BEFORE: [i32; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
+    let leap = i32::from(year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400)));
+    let before = |month: usize| Some(DAYS_BEFORE.get(month)? + if month >= 2 { leap } else { 0 });
+    let (start, end) = (before(usize::from(month).checked_sub(1)?)?, before(month.into())?);
+    let (past, day) = (i32::from(year) - 1, i32::from(day));
+    (past >= 0 && day >= 1 && start + day <= end)
+        .then_some(past * 365 + past / 4 - past / 100 + past / 400 + start + day - 719_163)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_agree_with_the_calendar() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..50_000 {
+            let (year, month, day) = (random.u16(1..=9999), random.u8(0..=13), random.u8(0..=32));
+            let expected = chrono::NaiveDate::from_ymd_opt(year.into(), month.into(), day.into());
+            assert_eq!(epoch_day(year, month, day), expected.map(Date32Type::from_naive_date));
+        }
+        assert_eq!(epoch_day(0, 1, 1), None);
+    }
+
+    #[test]
+    fn decimals_keep_every_digit() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..20_000 {
+            let (limit, scale) = (10i128.pow(random.u32(1..=38)), random.u8(0..=30));
+            let number = random.i128(1 - limit..limit);
+            let text = <Decimal128Type as arrow::datatypes::DecimalType>::format_decimal(number, 38, scale as i8);
+            let value = Value::Bytes(text.into_bytes());
+            assert_eq!(decimal(&value, scale), Some(number));
+            assert!(scale == 0 || decimal(&value, scale - 1).is_none());
+        }
+    }
+}

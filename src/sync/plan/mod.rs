@@ -1,0 +1,165 @@
+//! Turns settings into what will run: which source tables, which columns, which days.
+
+mod evolve;
+mod mapping;
+mod partitioning;
+mod targets;
+mod watermark;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Action, Request};
+use crate::error::{Error, Result};
+use crate::project::{Grain, Mode, TableSettings};
+use crate::source::mysql::{Clock, Listed, Session, SourceTable};
+use crate::warehouse::{TableName, Warehouse};
+
+pub use evolve::{ETL_TIME, Evolved, evolve};
+pub use mapping::Mapping;
+pub use partitioning::{Partitioning, day_numbers};
+use targets::Target;
+pub use targets::is_selected;
+pub use watermark::{Changes, Fingerprint, Selection, Watermark, Window};
+
+/// A source that answered.
+pub struct Connected {
+    pub clock: Clock,
+    pub session: Session,
+    /// Table lists by database, each fetched once.
+    listings: BTreeMap<String, Vec<Listed>>,
+}
+
+impl Connected {
+    pub fn new(clock: Clock, session: Session) -> Self {
+        Self { clock, session, listings: BTreeMap::new() }
+    }
+}
+
+type Sources = BTreeMap<String, Result<Connected>>;
+
+fn connected<'a>(sources: &'a mut Sources, name: &str) -> Result<&'a mut Connected> {
+    let source = sources.get_mut(name).ok_or_else(|| Error::usage(format!("there is no source `{name}`")))?;
+    source.as_mut().map_err(|error| error.clone())
+}
+
+/// One warehouse table, checked against its sources.
+pub struct Task {
+    pub entry: usize,
+    pub name: TableName,
+    pub settings: TableSettings,
+    pub mode: Mode,
+    /// Whether all history was asked for, and has yet to be loaded.
+    pub initial: bool,
+    /// One, unless tables are merged. Never empty.
+    pub shards: Vec<Shard>,
+    /// The table's commit and watermark before the snapshot was taken.
+    pub version: Option<u64>,
+    pub watermark: Option<Watermark>,
+}
+
+pub struct Shard {
+    pub source: String,
+    /// `database.table`, after `source/` if tables are merged.
+    pub label: String,
+    pub table: SourceTable,
+    pub mapping: Mapping,
+    pub clock: Clock,
+}
+
+impl Task {
+    pub fn estimated_rows(&self) -> u64 {
+        self.shards.iter().map(|shard| shard.table.estimated_rows).sum()
+    }
+
+    /// All shards map alike, so the first speaks for them.
+    pub fn first(&self) -> &Shard {
+        &self.shards[0]
+    }
+
+    pub fn grain(&self) -> Option<Grain> {
+        self.first().mapping.dating.as_ref().map(|_| self.settings.grain.unwrap_or(Grain::Day))
+    }
+
+    pub fn selection(&self) -> Selection {
+        let (settings, mapping) = (&self.settings, &self.first().mapping);
+        let named = |name: &Option<String>, used: bool| name.as_ref().filter(|_| used).map(|name| name.to_lowercase());
+        Selection {
+            tables: self.shards.iter().map(|shard| shard.label.clone()).collect(),
+            partition_by: named(&settings.partition_by, mapping.dating.is_some()),
+            grain: self.grain(),
+            updated_at: named(&settings.updated_at, mapping.updated.is_some()),
+            filter: settings.filter.clone(),
+            compute: settings.compute.iter().cloned().collect(),
+        }
+    }
+}
+
+/// For each table of these entries that is not done: its entry, its name, and its task or what is wrong.
+pub fn tasks(
+    warehouse: &Warehouse,
+    request: &Request,
+    entries: &BTreeSet<usize>,
+    done: &BTreeSet<&str>,
+    sources: &mut Sources,
+) -> Vec<(usize, String, Result<Task>)> {
+    let mut tasks = Vec::new();
+    let mut claimed = BTreeSet::new();
+    for &entry in entries {
+        for (name, target) in targets::expand(request, &request.entries[entry], sources) {
+            if done.contains(name.as_str()) {
+                continue;
+            }
+            let task = if claimed.insert(name.clone()) {
+                target.and_then(|target| task(warehouse, request, entry, target, sources))
+            } else {
+                Err(Error::usage("two sections of the project write this table")
+                    .hint("leave it out of one with skip_tables"))
+            };
+            tasks.push((entry, name, task));
+        }
+    }
+    tasks
+}
+
+fn task(warehouse: &Warehouse, request: &Request, entry: usize, target: Target, sources: &mut Sources) -> Result<Task> {
+    let stored = warehouse.table(&target.name)?;
+    let watermark = stored.as_ref().map(Watermark::of).transpose()?.flatten();
+    let mut settings = request.entries[entry].settings.clone();
+    if let (Action::Verify { .. }, Some(watermark)) = (request.action, &watermark) {
+        watermark.fill_in(&mut settings);
+    }
+    let unsynced = matches!(request.action, Action::Verify { .. }).then_some(Mode::Full);
+    let mode = settings
+        .mode
+        .or(unsynced)
+        .ok_or_else(|| Error::usage("no mode is given").hint("set mode to full, incremental or snapshot"))?;
+    let mut shards: Vec<Shard> = Vec::new();
+    for found in &target.tables {
+        let Connected { session, clock, .. } = connected(sources, &found.source)?;
+        let table = SourceTable::describe(session, &found.database, &found.listed)?;
+        let prefix = if target.merged { format!("{}/", found.source) } else { String::new() };
+        let label = format!("{prefix}{}.{}", found.database, table.name);
+        let mapping = Mapping::new(session, clock, &table, &settings, mode, target.merged.then_some(&label))
+            .map_err(|error| error.within(&label))?;
+        if let Some(first) = shards.first() {
+            first
+                .mapping
+                .matches(&mapping)
+                .map_err(|error| error.within(format!("{label} differs from {}", first.label)))?;
+        }
+        shards.push(Shard { source: found.source.clone(), label, table, mapping, clock: clock.clone() });
+    }
+    let task = Task {
+        entry,
+        name: target.name,
+        settings,
+        mode,
+        initial: request.action == Action::Sync { initial: true },
+        shards,
+        version: stored.as_ref().map(|table| table.commit.version),
+        watermark,
+    };
+    // Checked now as well, so that a wrong setting leaves the warehouse untouched.
+    evolve(&task, stored.as_ref().map(|table| table.definition()))?;
+    Ok(task)
+}

@@ -1,0 +1,67 @@
+//! What a run did.
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use serde::{Serialize, Serializer};
+
+use super::Difference;
+use crate::error::Error;
+
+#[derive(Default, Serialize)]
+pub struct Summary {
+    pub date: Option<NaiveDate>,
+    pub timezone: Option<String>,
+    /// For each source, how each of its snapshots was taken. There is one unless something was retried.
+    pub snapshots: BTreeMap<String, Vec<String>>,
+    pub tables: Vec<Report>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub table: String,
+    /// What was done, in a few words.
+    pub action: String,
+    pub rows_read: u64,
+    /// The table's size afterwards.
+    pub rows: u64,
+    pub partitions: usize,
+    pub partitions_written: usize,
+    pub partitions_dropped: usize,
+    /// The new commit, if anything changed.
+    pub commit: Option<u64>,
+    /// By column, the dates that are not on the calendar and became NULL.
+    pub impossible_dates: BTreeMap<String, u64>,
+    pub differences: Vec<Difference>,
+    pub notes: Vec<String>,
+    pub seconds: f64,
+    #[serde(serialize_with = "error_text")]
+    pub error: Option<Error>,
+}
+
+impl Report {
+    /// Takes in what an earlier round did for the same table.
+    pub(super) fn follow(&mut self, earlier: Self) {
+        if earlier.commit.is_some() {
+            self.action = earlier.action;
+            self.commit = self.commit.or(earlier.commit);
+        }
+        self.rows_read += earlier.rows_read;
+        self.partitions_written = self.partitions_written.max(earlier.partitions_written);
+        self.seconds += earlier.seconds;
+        self.notes.splice(..0, earlier.notes);
+        self.impossible_dates.extend(earlier.impossible_dates);
+    }
+}
+
+impl Summary {
+    /// The error that decides the exit status: a failure before wrong usage, and that before a disagreement.
+    pub fn worst_error(&self) -> Option<&Error> {
+        self.tables.iter().filter_map(|report| report.error.as_ref()).min_by_key(|error| error.exit_status())
+    }
+}
+
+fn error_text<S: Serializer>(error: &Option<Error>, output: S) -> Result<S::Ok, S::Error> {
+    let parts = |error: &Error| serde_json::json!({ "message": error.message(), "hint": error.next_step(), "status": error.exit_status() });
+    error.as_ref().map(parts).serialize(output)
+}
