@@ -1,5 +1,6 @@
 //! Between the types that tables declare and the types that plans compute.
 
+use arrow::array::StringArray;
 use arrow::datatypes::DataType;
 use datafusion::common::DFSchema;
 use datafusion::logical_expr::{Expr, ExprSchemable, lit};
@@ -32,6 +33,18 @@ pub fn store(value: Expr, target: &ColumnType, schema: &DFSchema, context: &Cont
     }
 }
 
+/// A dynamic partition is named by its value as it is, whatever the partition column's type.
+pub fn partition_text(value: Expr, schema: &DFSchema, context: &Context) -> Result<Expr> {
+    let from = value.get_type(schema)?;
+    let text = store(value, &ColumnType::String, schema, context)?;
+    let (function, args) = match from {
+        DataType::Decimal128(_, 1..) => ("regexp_replace", vec![text, lit(r"(\.\d*[1-9])0+$|\.0+$"), lit("$1")]),
+        DataType::Boolean => ("lower", vec![text]),
+        _ => return Ok(text),
+    };
+    Ok(expr::call(function, args, false, schema, context)?)
+}
+
 /// Hive converts no element of an array, map or struct.
 fn fits(from: &DataType, to: &DataType) -> bool {
     match (from, to) {
@@ -53,4 +66,10 @@ pub fn column_type(computed: &DataType) -> Result<ColumnType> {
     name.parse().map_err(|_| {
         Refusal::new(format!("no column can have the type {name}")).hint("CAST it, as in CAST(NULL AS string)")
     })
+}
+
+/// Gives a `char` its padding back.
+pub fn padded(printed: StringArray, kind: Option<&ColumnType>) -> StringArray {
+    let Some(ColumnType::Char(length)) = kind else { return printed };
+    printed.iter().map(|text| text.map(|text| format!("{text:<0$}", *length as usize))).collect()
 }

@@ -36,6 +36,10 @@ impl Refusal {
         Self { hint: Some(hint.into()), ..self }
     }
 
+    pub fn within(self, place: impl std::fmt::Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
     /// Suggests the known name that `typed` is most likely a slip for.
     pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         match nearest(typed, known) {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch, StringArray};
 
-use super::expr;
 use super::refusal;
 use super::spool::Spooled;
+use super::{conversion, expr};
 use crate::error::{Error, Result};
 use crate::warehouse::ColumnType;
 
@@ -62,10 +62,5 @@ impl Rows {
 
 fn print(values: &ArrayRef, heading: &Heading) -> Result<StringArray> {
     let printed = expr::print(values).map_err(|error| Error::failed(error.message()))?;
-    Ok(match heading.kind {
-        Some(ColumnType::Char(length)) => {
-            printed.iter().map(|text| text.map(|text| format!("{text:<0$}", length as usize))).collect()
-        }
-        _ => printed,
-    })
+    Ok(conversion::padded(printed, heading.kind.as_ref()))
 }

@@ -13,7 +13,7 @@ use crate::hive::scan::Reads;
 use crate::hive::session::Session;
 use crate::hive::syntax::ast::{Name, TableRef};
 use crate::hive::syntax::statements::{ColumnDefinition, CreateDatabase, CreateTable, CreateView};
-use crate::hive::write::{Change, Spec, Written, refuse_unwritable, stored_values};
+use crate::hive::write::{Change, Slot, Spec, Written, refuse_unwritable, stored_values};
 use crate::warehouse::{Column, Database, Definition, Format, TableName, TextFormat, View};
 
 pub fn columns(definitions: &[ColumnDefinition]) -> Vec<Column> {
@@ -49,9 +49,7 @@ fn refuse_odd_name(at: Offset, name: &str) -> Result<()> {
 fn selected_columns(relation: &Relation) -> Result<Vec<Column>> {
     let columns = relation.columns.iter().zip(relation.types()?).map(|(named, computed)| {
         let kind = named.declared.clone().map_or_else(|| conversion::column_type(&computed), Ok);
-        let kind = kind
-            .map_err(|refusal| Refusal { message: format!("column {}: {}", named.name, refusal.message), ..refusal });
-        Ok(Column::new(&named.name, kind?))
+        Ok(Column::new(&named.name, kind.map_err(|refusal| refusal.within(format!("column {}", named.name)))?))
     });
     columns.collect()
 }
@@ -202,7 +200,12 @@ impl Session {
         let mut planner = self.planner();
         let relation = planner.query(query)?;
         definition.columns = selected_columns(&relation)?;
-        let columns: Vec<_> = definition.columns.iter().zip((0..).map(Some)).collect();
+        let columns: Vec<_> = definition
+            .columns
+            .iter()
+            .zip(0..)
+            .map(|(column, at)| Slot { column, source: Some(at), is_partition: false })
+            .collect();
         let plan = stored_values(&mut planner, relation, &columns)?;
         Ok(Some((planner.work(plan), planner.reads)))
     }

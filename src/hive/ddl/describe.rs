@@ -35,13 +35,19 @@ pub fn table(entry: &Entry, only: Option<&Name>, detailed: bool) -> Result<Rows>
     if let Some(Name { at, text }) = only {
         let column = entry.all_columns().find(|column| column.is_named(text));
         let column = column.ok_or_else(|| Refusal::at(*at, format!("{} has no column {text}", entry.name)))?;
-        return Rows::of(HEADINGS, [column_row(column)]);
+        return Rows::of(
+            HEADINGS,
+            [column_row(&Column {
+                comment: column.comment.clone().or(Some("from deserializer".to_owned())),
+                ..column.clone()
+            })],
+        );
     }
     let definition = &entry.definition;
     let mut rows: Vec<_> = entry.all_columns().map(column_row).collect();
     if !definition.partition_columns.is_empty() {
         rows.extend(section("# Partition Information"));
-        rows.push(padded(["# col_name", "data_type", "comment"]));
+        rows.push(padded(["# col_name            ", "data_type", "comment"]));
         rows.extend(definition.partition_columns.iter().map(column_row));
     }
     if detailed {

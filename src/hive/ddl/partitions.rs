@@ -13,7 +13,7 @@ use crate::hive::session::{Outcome, Session};
 use crate::hive::syntax::ast::{Name, TableRef};
 use crate::hive::syntax::statements::{PartitionSpec, PartitionTerm};
 use crate::hive::write::Spec;
-use crate::warehouse::{DEFAULT_PARTITION, Partitions, Transaction, list_partitions};
+use crate::warehouse::{Partitions, Transaction, list_partitions};
 
 /// The paths of the partitions that meet every term.
 pub fn matching(entry: &Entry, partitions: &Partitions, terms: &[PartitionTerm]) -> Result<Vec<String>> {
@@ -26,8 +26,7 @@ pub fn matching(entry: &Entry, partitions: &Partitions, terms: &[PartitionTerm])
             .value
             .as_deref()
             .ok_or_else(|| Refusal::at(term.column.at, format!("{} needs a value", term.column.text)))?;
-        let value =
-            Some(Spec::spelling(&columns[level], value).at(term.column.at)?).filter(|value| value != DEFAULT_PARTITION);
+        let value = Spec::spelling(&columns[level], value).at(term.column.at)?;
         let wanted =
             ScalarValue::try_from_array(&scan::scalars(StringArray::from(vec![value]), &columns[level].kind)?, 0)?;
         for (row, meets) in meets.iter_mut().enumerate() {

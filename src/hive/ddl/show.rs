@@ -35,7 +35,11 @@ impl Session {
             Show::Partitions { table, partition } => {
                 let entry = self.catalog.table(table)?;
                 partitions::require_partitioned(&entry).at(table.at)?;
-                lines("partition", partitions::matching(&entry, entry.partitions(), partition)?)
+                let mut paths = partitions::matching(&entry, entry.partitions(), partition)?;
+                if !partition.is_empty() {
+                    paths.sort_by_cached_key(|path| path.split('/').map(str::to_owned).collect::<Vec<_>>());
+                }
+                lines("partition", paths)
             }
             Show::Columns(table) => {
                 let mut columns: Vec<_> =

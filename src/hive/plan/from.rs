@@ -52,10 +52,8 @@ impl Planner<'_> {
         }
         let plan = scan::table(&entry, &self.fresh(&table.name), self.context.zone, &self.reads)?;
         let columns = entry.all_columns().zip(plan.schema().columns()).map(|(declared, value)| Named {
-            table: None,
-            name: declared.name.to_lowercase(),
-            value: Expr::Column(value),
             declared: Some(declared.kind.clone()),
+            ..Named::new(declared.name.to_lowercase(), Expr::Column(value))
         });
         Ok(Relation { columns: columns.collect(), plan })
     }
@@ -108,17 +106,17 @@ impl Planner<'_> {
             let find = |scope: &Scope, at: Offset| {
                 scope.find(at, None, &name.text)?.cloned().ok_or_else(|| scope.unknown(at, None, &name.text))
             };
-            let (kept, dropped) = (find(&left_scope, name.at)?, find(&right_scope, name.at)?);
-            let pair = vec![kept.value.clone(), dropped.value.clone()];
+            let (on_left, on_right) = (find(&left_scope, name.at)?, find(&right_scope, name.at)?);
+            let pair = vec![on_left.value.clone(), on_right.value.clone()];
             conditions.push(expr::call("=", pair, false, &both.schema, self.context).at(name.at)?);
-            both.columns.retain(|named| named.value != kept.value && named.value != dropped.value);
-            shared.push(kept);
+            for named in &mut both.columns {
+                named.needs_table |= named.value == on_left.value || named.value == on_right.value;
+            }
+            shared.push(Named { table: None, ..if join.kind == JoinKind::Right { on_right } else { on_left } });
         }
         let kind = match join.kind {
-            JoinKind::Right | JoinKind::Full if !shared.is_empty() => {
-                return Err(
-                    Refusal::unsupported(join.at, "USING in a RIGHT or FULL join").hint("write the condition with ON")
-                );
+            JoinKind::Full if !shared.is_empty() => {
+                return Err(Refusal::unsupported(join.at, "USING in a FULL join").hint("write the condition with ON"));
             }
             JoinKind::Inner => JoinType::Inner,
             JoinKind::Left => JoinType::Left,

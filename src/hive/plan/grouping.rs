@@ -109,8 +109,8 @@ impl Binder<'_, '_> {
 
     pub fn key_for(&self, node: &ast::Expr) -> Option<Expr> {
         let grouping = self.grouping.as_ref()?;
-        // A constant stays one, because some functions take nothing else. Only a set can make it NULL.
-        if matches!(node.kind, ExprKind::Literal(_)) && grouping.sets.is_none() {
+        // A constant stays one, even in a set that leaves it out.
+        if matches!(node.kind, ExprKind::Literal(_)) {
             return None;
         }
         grouping.keys.iter().find(|key| self.same(&key.node, node)).map(|key| column(&key.name))

@@ -1,5 +1,7 @@
 //! A whole query: its WITH, its body, and the ordering and cutting of its rows.
 
+use std::sync::Arc;
+
 use datafusion::logical_expr::{LogicalPlan, LogicalPlanBuilder, Sort, SortExpr};
 
 use super::bind::Binder;
@@ -23,9 +25,15 @@ impl Planner<'_> {
     /// A query in FROM. Scripts sort there to order what `collect_list` gathers, so the sort must survive optimizing.
     pub(super) fn derived(&mut self, query: &Query) -> Result<Relation> {
         let mut relation = self.query(query)?;
-        if !query.ending.order_by.is_empty() && query.ending.limit.is_none() && self.outer.is_none() {
+        if query.ending.order_by.is_empty() || query.ending.limit.is_some() || self.outer.is_some() {
+            return Ok(relation);
+        }
+        if query.ending.per_reducer || !self.settings.flag("hive.remove.orderby.in.subquery", true) {
             self.keeps_order = true;
             relation.plan = scan::sealed(relation.plan, &self.fresh("sorted"))?;
+        } else {
+            log::warn!("as in Hive 3, ORDER BY without LIMIT does nothing in a subquery or view; SORT BY does");
+            relation.plan = unsorted(relation.plan)?;
         }
         Ok(relation)
     }
@@ -46,6 +54,14 @@ impl Planner<'_> {
     }
 }
 
+fn unsorted(plan: LogicalPlan) -> Result<LogicalPlan> {
+    match plan {
+        LogicalPlan::Sort(sort) => Ok(Arc::unwrap_or_clone(sort.input)),
+        LogicalPlan::Projection(outputs) => project(unsorted(Arc::unwrap_or_clone(outputs.input))?, outputs.expr),
+        other => Ok(other),
+    }
+}
+
 /// The select list's item that a number stands for.
 pub fn position<'t, T>(node: &ast::Expr, items: &'t [T]) -> Result<Option<&'t T>> {
     let ExprKind::Literal(Literal::Number(digits)) = &node.kind else { return Ok(None) };
@@ -58,9 +74,12 @@ impl Binder<'_, '_> {
     pub fn order(&mut self, ending: &Ending, outputs: &[Named]) -> Result<Vec<SortExpr>> {
         // Which reducer a row would go to changes no answer, but a wrong name is still an error.
         ending.distribute_by.iter().try_for_each(|key| self.bind(key).map(drop))?;
-        let by_position = !ending.per_reducer && self.planner.settings.orders_by_position();
+        let by_position = self.planner.settings.orders_by_position();
         let keys = ending.order_by.iter().map(|key| {
             let value = match by_position.then(|| position(&key.value, outputs)).transpose()?.flatten() {
+                Some(_) if ending.per_reducer => {
+                    return Err(Refusal::unsupported(key.value.at, "a position in SORT BY"));
+                }
                 Some(output) => output.value.clone(),
                 None => self.bind(&key.value)?,
             };

@@ -16,6 +16,14 @@ pub struct Named {
     pub value: Expr,
     /// The type of the table's column that this one passes on unchanged. Arrow's has no lengths.
     pub declared: Option<ColumnType>,
+    /// A USING column of one side, which only `t.name` reaches.
+    pub needs_table: bool,
+}
+
+impl Named {
+    pub fn new(name: String, value: Expr) -> Self {
+        Self { table: None, name, value, declared: None, needs_table: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +59,9 @@ pub struct Scope {
 
 impl Scope {
     pub fn of_table<'a>(&'a self, table: Option<&str>) -> impl Iterator<Item = &'a Named> {
-        self.columns.iter().filter(move |column| table.is_none() || column.table.as_deref() == table)
+        self.columns
+            .iter()
+            .filter(move |column| if table.is_none() { !column.needs_table } else { column.table.as_deref() == table })
     }
 
     pub fn has_table(&self, table: &str) -> bool {

@@ -105,7 +105,11 @@ impl Binder<'_, '_> {
                     return Err(Refusal::at(alias.at, "* takes no alias"));
                 }
                 for named in columns {
-                    selected.push(Named { value: self.grouped(named).at(node.at)?, ..named.clone() });
+                    selected.push(Named {
+                        value: self.grouped(named).at(node.at)?,
+                        needs_table: false,
+                        ..named.clone()
+                    });
                 }
                 continue;
             }
@@ -121,7 +125,9 @@ impl Binder<'_, '_> {
                 ExprKind::Cast(_, target) => Some(target.clone()),
                 _ => self.named(node).and_then(|named| named.declared.clone()),
             };
-            selected.push(Named { table: None, name, value: self.bind(node)?, declared });
+            let is_qualified = aliases.is_empty() && matches!(node.kind, ExprKind::Member(..));
+            let table = self.named(node).filter(|_| is_qualified).and_then(|named| named.table.clone());
+            selected.push(Named { table, declared, ..Named::new(name, self.bind(node)?) });
         }
         Ok(selected)
     }
@@ -161,7 +167,11 @@ impl Binder<'_, '_> {
             return Err(Refusal::at(node.at, "HAVING needs GROUP BY").hint("use WHERE"));
         }
         let windows = self.windows.take();
-        self.aliases = selected.iter().map(|named| (named.name.clone(), named.value.clone())).collect();
+        // Here a key of the GROUP BY comes before an alias of the same name.
+        let is_key =
+            |name: &str| self.scope.of_table(None).any(|input| input.name == name && self.grouped(input).is_ok());
+        let aliases = selected.iter().filter(|named| !is_key(&named.name));
+        self.aliases = aliases.map(|named| (named.name.clone(), named.value.clone())).collect();
         let condition = self.condition(node)?;
         let is_window =
             |name: &String| windows.iter().flatten().any(|window| window.schema_name().to_string() == *name);

@@ -59,7 +59,7 @@ impl Planner<'_> {
         for (position, (default, value)) in outputs.into_iter().enumerate() {
             let name = aliases.get(position).map_or(default, |alias| alias.text.clone());
             let unique = self.fresh(&name);
-            columns.push(Named { table: None, name, value: column(&unique), declared: None });
+            columns.push(Named::new(name, column(&unique)));
             added.push(value.alias(unique));
         }
         Ok(Relation { plan: extend(plan, added)?, columns })

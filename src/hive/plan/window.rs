@@ -87,6 +87,13 @@ impl Binder<'_, '_> {
         let measured = |bound| matches!(bound, Bound::Preceding(Some(_)) | Bound::Following(Some(_)));
         let mut unit = DataType::UInt64;
         if !rows && (measured(start) || measured(end)) {
+            // Hive leaves out the rows that are exactly on such a bound, against the standard and its own manual.
+            if matches!(start, Bound::Following(_)) || matches!(end, Bound::Preceding(_)) {
+                return Err(Refusal::unsupported(at, "a RANGE that does not hold the current row"));
+            }
+            if order_by.iter().any(|key| key.asc != key.nulls_first) {
+                return Err(Refusal::unsupported(at, "RANGE with a distance and a changed NULL order"));
+            }
             let [key] = order_by else {
                 return Err(Refusal::at(at, "RANGE with a distance needs exactly one ORDER BY key"));
             };

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, BinaryArray, BooleanArray, ListArray, MapArray, StringArray, StringBuilder, StructArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::DataType;
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::{Engine, alphabet};
 
 use crate::error::{Error, Result};
 use crate::hive::expr;
@@ -113,11 +114,32 @@ fn entries(
     Ok((OffsetBuffer::from_lengths(lengths), columns))
 }
 
+/// Text that could be Base64 is decoded as leniently as Hive does it, and any other is taken as it is.
+fn bytes(text: &str) -> Vec<u8> {
+    let lenient = GeneralPurposeConfig::new()
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent);
+    if !text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-_= \t".contains(&byte)) {
+        return text.into();
+    }
+    let mut digits =
+        text.split('=').next().unwrap_or_default().replace([' ', '\t'], "").replace('-', "+").replace('_', "/");
+    digits.truncate(digits.len() - usize::from(digits.len() % 4 == 1));
+    GeneralPurpose::new(&alphabet::STANDARD, lenient)
+        .decode(digits)
+        .ok()
+        .filter(|bytes| !bytes.is_empty())
+        .unwrap_or_else(|| text.into())
+}
+
 /// Stored text as values. What is malformed is NULL.
 pub fn scalars(texts: StringArray, kind: &ColumnType) -> Result<ArrayRef> {
     fn cut(text: &str, length: u32) -> &str {
         text.char_indices().nth(length as usize).map_or(text, |(end, _)| &text[..end])
     }
+    use ColumnType::{BigInt, Decimal, Int, SmallInt, TinyInt};
+    let is_bare_date = |text: &str| !text.contains(':');
+    let is_padded = |text: &str| text.trim_ascii().len() < text.len();
     let cells = texts.iter();
     Ok(match kind {
         ColumnType::Varchar(length) => Arc::new(cells.map(|text| Some(cut(text?, *length))).collect::<StringArray>()),
@@ -127,9 +149,13 @@ pub fn scalars(texts: StringArray, kind: &ColumnType) -> Result<ArrayRef> {
         ColumnType::Boolean => {
             Arc::new(cells.map(|text| text?.to_ascii_lowercase().parse().ok()).collect::<BooleanArray>())
         }
-        ColumnType::Binary => {
-            let decode = |text: &str| BASE64_STANDARD.decode(text).unwrap_or_else(|_| text.into());
-            Arc::new(cells.map(|text| text.map(decode)).collect::<BinaryArray>())
+        ColumnType::Binary => Arc::new(cells.map(|text| text.map(bytes)).collect::<BinaryArray>()),
+        // CAST would trim the spaces, and take a bare date for midnight.
+        ColumnType::Timestamp if texts.iter().flatten().any(is_bare_date) => {
+            scalars(cells.map(|text| text.filter(|text| !is_bare_date(text))).collect(), kind)?
+        }
+        TinyInt | SmallInt | Int | BigInt | Decimal(..) if texts.iter().flatten().any(is_padded) => {
+            scalars(cells.map(|text| text.filter(|text| !is_padded(text))).collect(), kind)?
         }
         _ => expr::cast_array(&(Arc::new(texts) as ArrayRef), &kind.to_arrow())
             .map_err(|error| Error::failed(error.message()))?,

@@ -19,7 +19,7 @@ use super::leaf::{Leaf, blocking, external};
 use crate::hive::catalog::Entry;
 use crate::hive::refusal;
 use crate::project::Zone;
-use crate::warehouse::{Batches, Column, DataFile, Share, partition_values};
+use crate::warehouse::{Batches, Column, ColumnType, DEFAULT_PARTITION, DataFile, Share, partition_values};
 
 /// A guess for files that no commit has counted.
 const BYTES_PER_ROW: u64 = 64;
@@ -54,9 +54,14 @@ pub fn table(entry: &Entry, alias: &str, zone: Zone, reads: &Reads) -> refusal::
 
 /// A row of typed values for each of these partition paths.
 pub fn partition_rows(columns: &[Column], paths: &[&String]) -> Result<RecordBatch> {
+    // As in Hive, a string keeps the default partition's name, and for other types that name is malformed.
+    fn text<'a>(value: Option<&'a str>, kind: &ColumnType) -> Option<&'a str> {
+        Some(value.unwrap_or(DEFAULT_PARTITION)).filter(|text| !(text.contains('.') && kind.to_arrow().is_integer()))
+    }
     let values: Vec<_> = paths.iter().map(|path| partition_values(path)).collect();
     let arrays = columns.iter().enumerate().map(|(level, column)| {
-        let texts: StringArray = values.iter().map(|values| values.get(level)?.as_deref()).collect();
+        let texts: StringArray =
+            values.iter().map(|values| text(values.get(level)?.as_deref(), &column.kind)).collect();
         super::decode::scalars(texts, &column.kind).map_err(external)
     });
     let options = RecordBatchOptions::new().with_row_count(Some(paths.len()));

@@ -122,7 +122,13 @@ impl Parser<'_> {
             return self.string();
         }
         let value = match self.peek(0) {
-            Lexeme::Number(digits) if !self.is(1, "-") => digits.clone(),
+            Lexeme::Number(digits) if !self.is(1, "-") && !digits.contains(char::is_alphabetic) => {
+                // The number's value names the partition, so `01` is `1`.
+                let digits =
+                    if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { digits };
+                let digits = digits.trim_start_matches('0');
+                if digits.is_empty() || digits.starts_with('.') { format!("0{digits}") } else { digits.to_owned() }
+            }
             Lexeme::Word(word) if word == "true" || word == "false" => word.clone(),
             _ => return Err(self.expected("a constant").hint("quote a partition value, as in dt='2025-06-01'")),
         };

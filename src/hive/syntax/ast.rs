@@ -138,7 +138,7 @@ pub struct Ending {
     pub distribute_by: Vec<Expr>,
     /// ORDER BY or SORT BY: one total order is also an order within every reducer.
     pub order_by: Vec<SortKey>,
-    /// Whether the order came from SORT BY or CLUSTER BY, where a number is no position.
+    /// Whether the order came from SORT BY or CLUSTER BY.
     pub per_reducer: bool,
     pub offset: usize,
     pub limit: Option<usize>,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use arrow::datatypes::{DataType, Field};
 use datafusion::common::{DFSchema, ScalarValue};
 use datafusion::logical_expr::{Expr, LogicalPlan, Values, lit};
 
@@ -32,45 +33,45 @@ struct Plans {
     reads: crate::hive::scan::Reads,
 }
 
-/// Converts a relation's columns, by position, to those of a table. `sources` is `None` for a column left NULL.
-pub fn stored_values(
-    planner: &mut Planner,
-    relation: Relation,
-    columns: &[(&Column, Option<usize>)],
-) -> Result<LogicalPlan> {
+/// A place in the rows that are written, and which of the given values fills it. With none it is NULL.
+#[derive(Clone, Copy)]
+pub struct Slot<'a> {
+    pub column: &'a Column,
+    pub source: Option<usize>,
+    pub is_partition: bool,
+}
+
+/// Converts a relation's columns to those of a table.
+pub fn stored_values(planner: &mut Planner, relation: Relation, columns: &[Slot]) -> Result<LogicalPlan> {
     let values = row(planner, &relation.values(), relation.plan.schema(), columns)?;
     let named = values.into_iter().map(|value| value.alias(planner.fresh("stored"))).collect();
     project(relation.plan, named)
 }
 
-fn row(
-    planner: &Planner,
-    values: &[Expr],
-    schema: &DFSchema,
-    columns: &[(&Column, Option<usize>)],
-) -> Result<Vec<Expr>> {
-    let wanted = columns.iter().filter(|(_, source)| source.is_some()).count();
-    if values.len() != wanted {
-        let names: Vec<&str> =
-            columns.iter().filter(|(_, source)| source.is_some()).map(|(column, _)| &*column.name).collect();
-        return Err(Refusal::new(format!("the insert takes {wanted} columns, but is given {}", values.len()))
+fn row(planner: &Planner, values: &[Expr], schema: &DFSchema, slots: &[Slot]) -> Result<Vec<Expr>> {
+    let names: Vec<&str> = slots.iter().filter(|slot| slot.source.is_some()).map(|slot| &*slot.column.name).collect();
+    if values.len() != names.len() {
+        return Err(Refusal::new(format!("the insert takes {} columns, but is given {}", names.len(), values.len()))
             .hint(format!("columns go by position, with dynamic partitions last: {}", names.join(", "))));
     }
-    let convert = |(column, source): &(&Column, Option<usize>)| {
-        let value = source.map_or(lit(ScalarValue::Null), |position| values[position].clone());
-        conversion::store(value, &column.kind, schema, planner.context)
-            .map_err(|refusal| Refusal { message: format!("column {}: {}", column.name, refusal.message), ..refusal })
+    let convert = |slot: &Slot| {
+        let value = slot.source.map_or(lit(ScalarValue::Null), |position| values[position].clone());
+        let converted = match slot.is_partition {
+            true => conversion::partition_text(value, schema, planner.context),
+            false => conversion::store(value, &slot.column.kind, schema, planner.context),
+        };
+        converted.map_err(|refusal| refusal.within(format!("column {}", slot.column.name)))
     };
-    columns.iter().map(convert).collect()
+    slots.iter().map(convert).collect()
 }
 
 impl Target<'_> {
-    /// Each column to fill, and which value of a row fills it.
-    fn columns(&self) -> Result<Vec<(&Column, Option<usize>)>> {
+    fn columns(&self) -> Result<Vec<Slot<'_>>> {
         let (listed, dynamic) = (&self.branch.columns, self.spec.dynamic());
         let all = self.entry.definition.columns.iter().chain(dynamic);
+        let slot = |column, source| Slot { column, source, is_partition: dynamic.contains(column) };
         if listed.is_empty() {
-            return Ok(all.enumerate().map(|(position, column)| (column, Some(position))).collect());
+            return Ok(all.enumerate().map(|(position, column)| slot(column, Some(position))).collect());
         }
         let position = |column: &Column| listed.iter().position(|name| column.is_named(&name.text));
         for (index, Name { at, text }) in listed.iter().enumerate() {
@@ -85,7 +86,7 @@ impl Target<'_> {
         if let Some(missing) = dynamic.iter().find(|column| position(column).is_none()) {
             return Err(Refusal::new(format!("the column list leaves out the dynamic partition {}", missing.name)));
         }
-        Ok(all.map(|column| (column, position(column))).collect())
+        Ok(all.map(|column| slot(column, position(column))).collect())
     }
 
     fn plan(&self, planner: &mut Planner) -> Result<LogicalPlan> {
@@ -102,8 +103,13 @@ impl Target<'_> {
             row(planner, &values, &DFSchema::empty(), &columns).at(nodes.first().map_or(0, |node| node.at))
         };
         let values = rows.iter().map(&mut convert).collect::<Result<_>>()?;
-        let fields =
-            columns.iter().map(|(column, _)| arrow::datatypes::Field::new(&column.name, column.kind.to_arrow(), true));
+        let fields = columns.iter().map(|slot| {
+            Field::new(
+                &slot.column.name,
+                if slot.is_partition { DataType::Utf8 } else { slot.column.kind.to_arrow() },
+                true,
+            )
+        });
         let schema = DFSchema::from_unqualified_fields(fields.collect(), std::collections::HashMap::new())?;
         Ok(LogicalPlan::Values(Values { schema: schema.into(), values }))
     }

@@ -15,7 +15,7 @@ use super::engine::Work;
 use super::refusal::{Refusal, Result};
 use super::session::Session;
 use crate::warehouse::{ColumnType, Definition, Files, Format, Input, Origin, Pieces, Stage, TableName, Transaction};
-pub use insert::stored_values;
+pub use insert::{Slot, stored_values};
 use sink::StageSink;
 pub use spec::Spec;
 
@@ -110,7 +110,7 @@ impl Session {
     pub(super) fn fill(&self, change: &mut Change, work: &Work, spec: &Spec, overwrite: bool) -> Result<()> {
         let (stage, memory) = (change.stage()?, self.engine.writer_memory());
         let mut pieces = Pieces::default();
-        for part in self.engine.run(work, || StageSink::new(&stage, spec, memory))? {
+        for part in self.engine.run(work, || StageSink::new(&stage, &change.entry.definition, spec, memory))? {
             pieces.add(part);
         }
         let files = stage.finish(pieces, self.engine.threads, memory)?;

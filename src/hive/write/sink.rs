@@ -3,32 +3,35 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, RecordBatch, StringArray};
+use arrow::array::{ArrayRef, AsArray, RecordBatch};
 
 use super::{Spec, text};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::hive::engine::Sink;
-use crate::hive::expr;
-use crate::warehouse::{Format, PartitionWriter, Pieces, Routing, Stage};
+use crate::warehouse::{Definition, Format, PartitionWriter, Pieces, Routing, Stage};
 
 pub struct StageSink {
     stage: Arc<Stage>,
     writer: PartitionWriter,
     spec: Spec,
+    definition: Arc<Definition>,
 }
 
 impl StageSink {
-    pub fn new(stage: &Arc<Stage>, spec: &Spec, memory: usize) -> Self {
-        Self { stage: Arc::clone(stage), writer: stage.writer(memory), spec: spec.clone() }
+    pub fn new(stage: &Arc<Stage>, definition: &Arc<Definition>, spec: &Spec, memory: usize) -> Self {
+        Self {
+            stage: Arc::clone(stage),
+            writer: stage.writer(memory),
+            spec: spec.clone(),
+            definition: Arc::clone(definition),
+        }
     }
 
     fn route(&self, dynamic: &[ArrayRef], rows: usize) -> Result<Routing> {
         if let Some(path) = self.spec.path() {
             return Ok(Routing::One(path));
         }
-        let spelt = dynamic.iter().map(|values| expr::print(values).map_err(|error| Error::failed(error.message())));
-        let spelt = spelt.collect::<Result<Vec<StringArray>>>()?;
-        let mut levels: Vec<_> = spelt.iter().map(StringArray::iter).collect();
+        let mut levels: Vec<_> = dynamic.iter().map(|values| values.as_string::<i32>().iter()).collect();
         let (mut partitions, mut of_row, mut known) = (Vec::new(), Vec::with_capacity(rows), HashMap::new());
         let (mut values, mut previous) = (Vec::new(), Vec::new());
         for _ in 0..rows {
@@ -60,12 +63,13 @@ impl Sink for StageSink {
     type Output = Pieces;
 
     fn write(&mut self, batch: RecordBatch) -> Result<()> {
-        let definition = self.stage.definition();
+        let definition = &self.definition;
         let (stored, dynamic) = batch.columns().split_at(definition.columns.len());
         let stored = match &definition.format {
             Format::Text(format) => {
                 let cells = stored.iter().zip(&definition.columns).map(|(values, column)| {
-                    text::cells(values, format).map_err(|error| error.within(format!("column {}", column.name)))
+                    text::cells(values, &column.kind, format)
+                        .map_err(|error| error.within(format!("column {}", column.name)))
                 });
                 cells.collect::<Result<_>>()?
             }

@@ -75,6 +75,9 @@ impl Spec {
             _ if spelt.is_null(0) => {
                 Err(Refusal::new(format!("'{value}' is no {}, as {} is", column.kind, column.name)))
             }
+            _ if matches!(column.kind, ColumnType::Decimal(_, 1..)) => {
+                Ok(spelt.value(0).trim_end_matches('0').trim_end_matches('.').to_owned())
+            }
             _ => Ok(spelt.value(0).to_owned()),
         }
     }

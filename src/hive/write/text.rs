@@ -7,12 +7,12 @@ use arrow::datatypes::DataType;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::error::{Error, Result};
-use crate::hive::{expr, scan};
-use crate::warehouse::TextFormat;
+use crate::hive::{conversion, expr, scan};
+use crate::warehouse::{ColumnType, TextFormat};
 
 /// The file writer adds the row's delimiters and escapes.
-pub fn cells(values: &ArrayRef, format: &TextFormat) -> Result<ArrayRef> {
-    Ok(Arc::new(spell(values, &scan::separators(format)[1..], format)?))
+pub fn cells(values: &ArrayRef, kind: &ColumnType, format: &TextFormat) -> Result<ArrayRef> {
+    Ok(Arc::new(conversion::padded(spell(values, &scan::separators(format)[1..], format)?, Some(kind))))
 }
 
 /// `separators` are those of this level of nesting and the ones inside it.
