@@ -8,8 +8,8 @@ use super::Context;
 use crate::error::{Error, Result};
 use crate::project::{PROJECT_FILE, Project, Secret, SourceSettings, TableSettings, expand_environment};
 use crate::source::mysql::Server;
-use crate::sync::{Action, Entry, Request, is_selected};
-use crate::warehouse::TableName;
+use crate::sync::{Action, Entry, LogTable, Request, is_selected};
+use crate::warehouse::{TableName, same_name};
 
 #[derive(Args, Default)]
 pub struct Selection {
@@ -31,6 +31,12 @@ impl Selection {
     /// Checks everything that can be checked without a server.
     pub fn request(self, context: &Context, action: Action) -> Result<Request> {
         let only = self.tables.clone();
+        let logs = match &context.project {
+            Some(project) if self.table.source.is_empty() && matches!(action, Action::Sync { .. }) => {
+                log_tables(project, &only)?
+            }
+            _ => Vec::new(),
+        };
         let (servers, entries) = match &context.project {
             _ if !self.table.source.is_empty() => self.given_by_flags(context.project.as_ref())?,
             Some(project) => self.given_by_project(project)?,
@@ -47,7 +53,7 @@ impl Selection {
             }
         }
         let (date, zone, memory, dry_run) = (context.date, context.zone, context.memory, context.dry_run);
-        Ok(Request { action, servers, entries, only, date, zone, memory, dry_run })
+        Ok(Request { action, servers, entries, logs, only, date, zone, memory, dry_run })
     }
 
     fn given_by_flags(mut self, project: Option<&Project>) -> Result<Plan> {
@@ -78,11 +84,10 @@ impl Selection {
         }
         let may_hold =
             |into: &str, typed: &[String]| into.contains('*') || typed.is_empty() || is_selected(typed, into);
-        if let Some(unknown) =
-            self.tables.chunks(1).find(|typed| !project.tables.keys().any(|into| may_hold(into, typed)))
-        {
+        let names = || project.tables.keys().chain(project.logs.keys());
+        if let Some(unknown) = self.tables.chunks(1).find(|typed| !names().any(|into| may_hold(into, typed))) {
             return Err(Error::usage(format!("{PROJECT_FILE} has no table `{}`", unknown.concat()))
-                .suggest(&unknown.concat(), project.tables.keys().map(String::as_str)));
+                .suggest(&unknown.concat(), names().map(String::as_str)));
         }
         let (mut servers, mut entries) = (BTreeMap::new(), Vec::new());
         for (into, settings) in project.tables.iter().filter(|(into, _)| may_hold(into, &self.tables)) {
@@ -108,6 +113,18 @@ impl Selection {
         }
         Ok((servers, entries))
     }
+}
+
+fn log_tables(project: &Project, typed: &[String]) -> Result<Vec<LogTable>> {
+    let selected = project.logs.iter().filter(|(name, _)| typed.is_empty() || is_selected(typed, name));
+    let table = |(name, settings): (&String, _)| {
+        if project.tables.keys().chain(project.logs.keys()).filter(|other| same_name(other, name)).count() > 1 {
+            return Err(Error::usage(format!("{PROJECT_FILE} fills {name} twice")).hint("rename one of its sections"));
+        }
+        LogTable::new(name, settings, &project.dir)
+            .map_err(|error| error.within(format!("{PROJECT_FILE}: [logs.\"{name}\"]")))
+    };
+    selected.map(table).collect()
 }
 
 fn named_server(project: &Project, name: &str, flags: &SourceSettings) -> Result<Server> {

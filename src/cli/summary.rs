@@ -74,9 +74,14 @@ fn lines(report: &Report, dry_run: bool) -> Vec<String> {
         .impossible_dates
         .iter()
         .map(|(column, number)| format!("{} in {column} became NULL", count(*number, "impossible date")));
+    let log_lines = report.lines.filter(|lines| lines.bad + lines.skipped > 0 && report.error.is_none()).map(|lines| {
+        let (all, rows) = (count(lines.rows + lines.bad + lines.skipped, "line"), count(lines.rows, "row"));
+        format!("{all}: {rows}, {} bad, {} blank or header", HumanCount(lines.bad), HumanCount(lines.skipped))
+    });
     let unlisted = report.differences.len().checked_sub(LISTED_DIFFERENCES).filter(|more| *more > 0);
     [format!("{}: {outcome}", report.table)]
         .into_iter()
+        .chain(log_lines)
         .chain(report.notes.iter().filter(|_| report.error.is_none()).cloned())
         .chain(impossible)
         .chain(report.differences.iter().take(LISTED_DIFFERENCES).map(difference))

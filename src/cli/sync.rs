@@ -23,7 +23,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<()> {
 pub fn carry_out(context: &Context, request: &Request) -> Result<()> {
     let summary = watch(context, request)?;
     if summary.tables.is_empty() {
-        return Err(Error::usage("no table is selected").hint("check the names, and the project's [tables] sections"));
+        return Err(Error::usage("no table is selected")
+            .hint("check the names, and the project's [tables] and [logs] sections"));
     }
     summary::print(&summary, context);
     summary::verdict(&summary)

@@ -1,6 +1,7 @@
 //! What the user asked for: `daylake.toml`, the matching flags, dates and variables.
 
 mod calendar;
+mod logs;
 mod source;
 mod table;
 mod text_file;
@@ -15,6 +16,7 @@ use serde::Deserialize;
 use crate::error::{Error, Result};
 
 pub use calendar::{Zone, parse_date};
+pub use logs::{LogFormat, LogSettings};
 pub use source::{Secret, SourceSettings, SslMode};
 pub use table::{Deletes, Every, FileFormat, Grain, Mode, TableSettings};
 pub use text_file::read_text;
@@ -35,6 +37,8 @@ pub struct Project {
     pub sources: BTreeMap<String, SourceSettings>,
     #[serde(default)]
     pub tables: BTreeMap<String, TableSettings>,
+    #[serde(default)]
+    pub logs: BTreeMap<String, LogSettings>,
     /// Values for `${name}` in jobs.
     #[serde(default)]
     pub variables: BTreeMap<String, String>,
@@ -53,10 +57,10 @@ impl Project {
             let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or("");
             let line = before.matches('\n').count() + 1;
             let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-            let header =
-                text.lines().nth(line - 1).and_then(|line| line.trim().strip_prefix("[tables.")?.split_once(']'));
-            let hint = match header.filter(|(name, _)| !name.contains('"')) {
-                Some((name, _)) => format!("a table's name goes in quotes: [tables.\"{name}\"]"),
+            let header = text.lines().nth(line - 1).and_then(|line| line.trim().strip_prefix('[')?.split_once(']'));
+            let header = header.and_then(|(header, _)| header.split_once('.'));
+            let hint = match header.filter(|(kind, name)| ["tables", "logs"].contains(kind) && !name.contains('"')) {
+                Some((kind, name)) => format!("a table's name goes in quotes: [{kind}.\"{name}\"]"),
                 None => "correct that line; text goes in straight quotes, and `daylake sync --help` lists the settings"
                     .to_owned(),
             };

@@ -1,3 +1,4 @@
 //! Where rows come from, as Arrow batches.
 
+pub mod files;
 pub mod mysql;

@@ -103,9 +103,8 @@ impl<'a> Job<'a> {
             report.notes.push(format!("merged from {} tables", task.shards.len()));
         }
         let stored = base.map(|table| table.read_as(&evolved.definition));
-        let mut job = Self { run, task, copier, stored, report, evolved, transaction };
-        job.report_size(job.stored.clone().as_ref());
-        Ok(Some(job))
+        report.measure(stored.as_ref());
+        Ok(Some(Self { run, task, copier, stored, report, evolved, transaction }))
     }
 
     pub fn is_due(&self) -> bool {
@@ -138,11 +137,7 @@ impl<'a> Job<'a> {
                 .for_each(|file| file.key_range = None);
         }
         transaction.definition = self.evolved.definition.clone();
-        let folder = transaction.folder();
-        if self.stored.is_none() && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::failed(format!("{} holds files that daylake did not write", folder.display()))
-                .hint("move them away, or sync into another table"));
-        }
+        transaction.refuse_strange_folder()?;
         Ok(Some(Writing { stage: transaction.stage()?, transaction }))
     }
 
@@ -188,10 +183,7 @@ impl<'a> Job<'a> {
         if transaction.changes_anything() {
             let committed =
                 transaction.commit(Origin { job: "sync".to_owned(), date: Some(self.run.date), inputs: Vec::new() })?;
-            self.report.commit = Some(committed.table.commit.version);
-            self.report.partitions_written = committed.written.len();
-            self.report.partitions_dropped = committed.dropped.len();
-            self.report_size(Some(&committed.table));
+            self.report.record(&committed);
         }
         Ok(())
     }
@@ -221,10 +213,5 @@ impl<'a> Job<'a> {
             Ok(())
         })
         .map(drop)
-    }
-
-    fn report_size(&mut self, table: Option<&Table>) {
-        self.report.rows = table.map_or(0, |table| table.commit.rows());
-        self.report.partitions = table.map_or(0, |table| table.commit.partitions.len());
     }
 }

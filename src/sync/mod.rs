@@ -6,6 +6,7 @@
 mod copy;
 mod incremental;
 mod job;
+mod logs;
 mod overwrite;
 mod plan;
 mod progress;
@@ -24,6 +25,7 @@ use crate::project::{TableSettings, Zone};
 use crate::source::mysql::Server;
 use crate::warehouse::Warehouse;
 
+pub use logs::LogTable;
 pub use progress::{Meter, Meters};
 pub use proof::Difference;
 pub use report::{Report, Summary};
@@ -50,6 +52,7 @@ pub struct Request {
     pub action: Action,
     pub servers: BTreeMap<String, Server>,
     pub entries: Vec<Entry>,
+    pub logs: Vec<LogTable>,
     /// The tables to work on, by name or pattern. Empty means all.
     pub only: Vec<String>,
     pub date: Option<NaiveDate>,
@@ -101,6 +104,7 @@ pub fn run(warehouse: &Warehouse, request: &Request, meters: &Meters) -> Result<
             std::thread::sleep(pause);
         }
     }
+    logs::run(warehouse, request, meters, &mut summary)?;
     summary.tables.sort_by(|a, b| a.table.cmp(&b.table));
     Ok(summary)
 }

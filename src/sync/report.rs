@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::Difference;
 use crate::error::Error;
+use crate::warehouse::{Committed, Table};
 
 #[derive(Default, Serialize)]
 pub struct Summary {
@@ -32,6 +33,8 @@ pub struct Report {
     pub commit: Option<u64>,
     /// By column, the dates that are not on the calendar and became NULL.
     pub impossible_dates: BTreeMap<String, u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<LineCounts>,
     pub differences: Vec<Difference>,
     pub notes: Vec<String>,
     pub seconds: f64,
@@ -39,7 +42,29 @@ pub struct Report {
     pub error: Option<Error>,
 }
 
+/// What became of the lines that were read from log files.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct LineCounts {
+    pub files: u64,
+    pub rows: u64,
+    pub bad: u64,
+    /// Blank lines, titles and headers.
+    pub skipped: u64,
+}
+
 impl Report {
+    pub(super) fn measure(&mut self, table: Option<&Table>) {
+        self.rows = table.map_or(0, |table| table.commit.rows());
+        self.partitions = table.map_or(0, |table| table.commit.partitions.len());
+    }
+
+    pub(super) fn record(&mut self, committed: &Committed) {
+        self.commit = Some(committed.table.commit.version);
+        self.partitions_written = committed.written.len();
+        self.partitions_dropped = committed.dropped.len();
+        self.measure(Some(&committed.table));
+    }
+
     /// Takes in what an earlier round did for the same table.
     pub(super) fn follow(&mut self, earlier: Self) {
         if earlier.commit.is_some() {

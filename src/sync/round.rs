@@ -14,7 +14,7 @@ use crate::project::{Mode, Zone};
 use crate::source::mysql::{Clock, Session, Snapshot, server_zone};
 use crate::warehouse::Warehouse;
 
-const DEFAULT_MEMORY: u64 = 256 << 20;
+pub const DEFAULT_MEMORY: u64 = 256 << 20;
 const DEFAULT_WORKERS: std::ops::RangeInclusive<usize> = 2..=4;
 /// Below this, a table is read on one connection, beside other small ones.
 const LARGE_ROWS: u64 = 40_000;

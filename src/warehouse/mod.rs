@@ -136,6 +136,11 @@ impl Warehouse {
         log::head(&self.layout(name))
     }
 
+    /// The folder for the lines that could not be loaded into the table.
+    pub fn bad_lines(&self, name: &TableName) -> PathBuf {
+        self.layout(name).meta().join("bad_lines")
+    }
+
     /// Takes the table's write lock, waiting for any other writer.
     pub fn begin(&self, name: &TableName) -> Result<Transaction> {
         self.settle(None)?;

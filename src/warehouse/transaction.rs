@@ -80,6 +80,16 @@ impl Transaction {
         self.layout.folder(&self.definition)
     }
 
+    /// A new table's first commit would exchange away whatever its folder holds.
+    pub fn refuse_strange_folder(&self) -> Result<()> {
+        let folder = self.folder();
+        if self.base.is_none() && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(Error::failed(format!("{} holds files that daylake did not write", folder.display()))
+                .hint("move them away, or sync into another table"));
+        }
+        Ok(())
+    }
+
     /// Opens the temporary partition for files of the current definition.
     pub fn stage(&mut self) -> Result<Arc<Stage>> {
         let stage = Stage::open(&self.layout, self.version(), self.definition.clone(), self.base.clone())?;

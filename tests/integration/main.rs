@@ -1,4 +1,5 @@
 mod harness;
 #[cfg(feature = "sql")]
 mod hive_cases;
+mod logs;
 mod sync;

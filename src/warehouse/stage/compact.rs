@@ -16,16 +16,22 @@ const ROW_GROUP_ROWS: u64 = 2048;
 impl Stage {
     /// Returns files with the same rows, of which at most one is small.
     pub fn compact(self: &Arc<Self>, partition: &str, files: Vec<DataFile>, memory: usize) -> Result<Vec<DataFile>> {
-        let (small, mut done): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| file.bytes < SMALL_BYTES);
-        let mut bytes = 0;
-        let fits = |_: &DataFile, next: &DataFile| {
-            bytes = if bytes + next.bytes > JOINED_BYTES { 0 } else { bytes + next.bytes };
-            bytes > 0
-        };
-        for group in small.chunk_by(fits) {
-            done.extend(self.join(partition, group, memory)?);
+        let mut done = Vec::new();
+        for group in Self::groups_to_join(files, |file| file) {
+            done.extend(self.join(partition, &group, memory)?);
         }
         Ok(done)
+    }
+
+    /// Each large file alone, then the small ones in groups that make a file of a good size.
+    pub fn groups_to_join<T: Clone>(items: Vec<T>, file: impl Fn(&T) -> &DataFile) -> Vec<Vec<T>> {
+        let (small, large): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| file(item).bytes < SMALL_BYTES);
+        let mut bytes = 0;
+        let fits = |_: &T, next: &T| {
+            bytes = if bytes + file(next).bytes > JOINED_BYTES { 0 } else { bytes + file(next).bytes };
+            bytes > 0
+        };
+        large.chunks(1).chain(small.chunk_by(fits)).map(<[T]>::to_vec).collect()
     }
 
     /// Encodes the files' rows again, under the current definition.
@@ -44,19 +50,28 @@ impl Stage {
         if self.definition.format != Format::Parquet {
             return self.rewrite(partition, files, memory);
         }
-        let schema = parquet::stored_schema(&self.schema).map_err(Error::failed)?;
         let (mut copied, mut scraps) = (Vec::new(), Vec::new());
         for file in files {
-            let (path, opened) = self.find(file)?;
-            let footer = parquet::footer(&opened).at(&path)?;
-            let sound = footer.file_metadata().schema_descr().columns() == schema.columns()
-                && file.rows >= ROW_GROUP_ROWS * footer.num_row_groups() as u64;
-            if sound { &mut copied } else { &mut scraps }.push(file.clone());
+            if self.is_sound(file)? { &mut copied } else { &mut scraps }.push(file.clone());
         }
         copied.extend(self.rewrite(partition, &scraps, memory)?);
+        self.concatenate(partition, copied)
+    }
+
+    /// Whether a Parquet file has the current schema, and row groups that are worth copying as they are.
+    pub fn is_sound(&self, file: &DataFile) -> Result<bool> {
+        let (path, opened) = self.find(file)?;
+        let (footer, schema) = (parquet::footer(&opened).at(&path)?, parquet::stored_schema(&self.schema).at(&path)?);
+        Ok(footer.file_metadata().schema_descr().columns() == schema.columns()
+            && file.rows >= ROW_GROUP_ROWS * footer.num_row_groups() as u64)
+    }
+
+    /// Makes one of Parquet files that have the current schema, with their rows in order.
+    pub fn concatenate(&self, partition: &str, copied: Vec<DataFile>) -> Result<Vec<DataFile>> {
         if copied.len() < 2 {
             return Ok(copied);
         }
+        let schema = parquet::stored_schema(&self.schema).map_err(Error::failed)?;
         let (path, mut joined) = self.next_file(partition);
         let parts = copied.iter().map(|file| self.find(file).map(|(_, opened)| opened));
         joined.rows = parquet::concatenate(parts, &schema, File::create_new(&path).at(&path)?).at(&path)?;

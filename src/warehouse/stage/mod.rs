@@ -104,7 +104,7 @@ impl Stage {
         Ok(finished.into_iter().collect())
     }
 
-    /// Writes rows that all belong to one partition.
+    /// Writes rows that all belong to one partition, and keeps their order.
     pub fn write(
         self: &Arc<Self>,
         partition: &str,

@@ -1,0 +1,193 @@
+//! Decides what each file is: known, renamed, grown, corrected or new.
+//!
+//! A log is known by its lines, since rotation changes its name, its inode and its compression.
+
+mod judge;
+mod survey;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use chrono::NaiveDate;
+
+use super::ledger::{Ledger, Log, LogId, Period, Seen};
+use super::read::{Load, Loaded, Reader};
+use crate::error::Result;
+use crate::parallel;
+use crate::source::files::{Content, LogFile};
+use judge::{Namesake, Verdict};
+use survey::Survey;
+
+/// A log's day, if its path has one, and its first line.
+type Start = (Option<NaiveDate>, u64);
+
+pub struct Intake<'a> {
+    pub ledger: Ledger,
+    /// Logs whose rows give way, each with the log that takes their place.
+    pub replaced: BTreeMap<LogId, LogId>,
+    pub notes: Vec<String>,
+    /// The files that must be opened.
+    pub changed: Vec<&'a LogFile>,
+    files: BTreeMap<&'a str, &'a LogFile>,
+    before: BTreeMap<String, Seen>,
+    /// The log that each name last stood for.
+    by_name: HashMap<String, LogId>,
+    by_start: HashMap<Start, Vec<LogId>>,
+    /// Logs that are read again even if they have not changed.
+    outdated: BTreeSet<LogId>,
+}
+
+impl<'a> Intake<'a> {
+    /// Compares the listing with the ledger. No file is opened.
+    pub fn new(mut ledger: Ledger, files: &'a [LogFile], is_outdated: impl Fn(&Log) -> bool) -> Self {
+        let before = std::mem::take(&mut ledger.files);
+        let outdated: BTreeSet<LogId> =
+            ledger.logs.iter().filter(|(_, log)| is_outdated(log)).map(|(id, _)| *id).collect();
+        let mut changed = Vec::new();
+        for file in files {
+            let is_current =
+                |seen: &&Seen| seen.stamp == file.stamp && seen.log.is_none_or(|id| !outdated.contains(&id));
+            match before.get(&file.name).filter(is_current) {
+                Some(seen) => drop(ledger.files.insert(file.name.clone(), *seen)),
+                None => changed.push(file),
+            }
+        }
+        let mut by_name: HashMap<String, LogId> = ledger.logs.iter().map(|(id, log)| (log.name.clone(), *id)).collect();
+        by_name.extend(before.iter().filter_map(|(name, seen)| Some((name.clone(), seen.log?))));
+        let mut by_start: HashMap<Start, Vec<LogId>> = HashMap::new();
+        for (id, log) in &ledger.logs {
+            by_start.entry(start(log)).or_default().push(*id);
+        }
+        let files = files.iter().map(|file| (file.name.as_str(), file)).collect();
+        let (replaced, notes) = Default::default();
+        Self { ledger, replaced, notes, changed, files, before, by_name, by_start, outdated }
+    }
+
+    /// Reads what is new into the stage, and brings the ledger up to date.
+    pub fn read(&mut self, reader: &mut Reader) -> Result<()> {
+        let mut namesakes = Vec::new();
+        for wave in self.waves(reader)? {
+            let verdicts =
+                parallel::map(&wave, reader.threads, |(file, first)| self.judge(file, *first, reader.layout))?;
+            let mut loads = Vec::new();
+            for ((file, _), verdict) in wave.into_iter().zip(verdicts) {
+                let (log, known) = match verdict {
+                    Verdict::Copy(log) => {
+                        self.notes.push(format!("{} holds only lines that are loaded already", file.name));
+                        self.see(file, Some(log));
+                        continue;
+                    }
+                    Verdict::Grown(log) => (log, self.ledger.logs[&log].content.clone()),
+                    _ => (self.ledger.last_id + 1, Content::default()),
+                };
+                self.ledger.last_id = self.ledger.last_id.max(log);
+                match verdict {
+                    Verdict::Replaces(old) => drop(self.replaced.insert(old, log)),
+                    Verdict::New(Some(namesake)) => namesakes.push((namesake, log)),
+                    _ => {}
+                }
+                loads.push(Load { file, log, known });
+            }
+            for (load, loaded) in loads.iter().zip(reader.read(&loads)?) {
+                self.enter(load, loaded, reader.reading);
+            }
+        }
+        self.settle(namesakes);
+        Ok(())
+    }
+
+    /// Files that start alike go in different waves, shortest first, so that each can continue the one before.
+    fn waves(&mut self, reader: &Reader) -> Result<Vec<Vec<(&'a LogFile, u64)>>> {
+        let firsts = parallel::map(&self.changed, reader.threads, |file| survey::first_line(file, reader.layout))?;
+        let place = |seen: &Seen| (seen.stamp.inode, seen.stamp.bytes, seen.stamp.modified);
+        let former: HashMap<_, _> =
+            self.before.iter().map(|(name, seen)| (place(seen), (name.clone(), seen.log))).collect();
+        let mut alike: BTreeMap<Start, Vec<&LogFile>> = BTreeMap::new();
+        for (file, first) in self.changed.clone().into_iter().zip(firsts) {
+            let Some(first) = first else {
+                self.see(file, None);
+                continue;
+            };
+            let renamed =
+                former.get(&place(&Seen { stamp: file.stamp, log: None })).filter(|(name, _)| *name != file.name);
+            let is_same = |id: &LogId| {
+                !self.outdated.contains(id) && self.ledger.logs.get(id).map(start) == Some((file.day, first))
+            };
+            match renamed.and_then(|(_, log)| *log).filter(is_same) {
+                Some(log) => self.see(file, Some(log)),
+                None => alike.entry((file.day, first)).or_default().push(file),
+            }
+        }
+        let mut waves: Vec<Vec<_>> = Vec::new();
+        for ((_, first), files) in alike {
+            let length = |file: &LogFile| match files.len() {
+                1 => Ok((0, 0)),
+                _ => Survey::take(file, reader.layout, &[])
+                    .map(|survey| (survey.content.lines, survey.content.unfinished.unwrap_or(usize::MAX))),
+            };
+            let mut files = parallel::map(&files, reader.threads, |file| Ok((length(file)?, *file)))?;
+            files.sort_by_key(|(length, _)| *length);
+            waves.resize(waves.len().max(files.len()), Vec::new());
+            waves.iter_mut().zip(files).for_each(|(wave, (_, file))| wave.push((file, first)));
+        }
+        waves.iter_mut().for_each(|wave| wave.sort_by_key(|(file, _)| &file.name));
+        Ok(waves)
+    }
+
+    /// The file that is known to hold the whole log now.
+    fn holder(&self, id: LogId) -> Option<&'a LogFile> {
+        let name = &self.ledger.logs.get(&id)?.name;
+        self.ledger.files.get(name).filter(|seen| seen.log == Some(id)).and(self.files.get(name.as_str()).copied())
+    }
+
+    fn see(&mut self, file: &LogFile, log: Option<LogId>) {
+        let is_held = log.and_then(|id| self.holder(id)).is_some();
+        self.ledger.files.insert(file.name.clone(), Seen { stamp: file.stamp, log });
+        if let Some(log) = log.filter(|_| !is_held).and_then(|id| self.ledger.logs.get_mut(&id)) {
+            log.name.clone_from(&file.name);
+        }
+    }
+
+    fn enter(&mut self, load: &Load, loaded: Loaded, reading: u64) {
+        let earlier = self.ledger.logs.remove(&load.log);
+        let log = Log {
+            name: load.file.name.clone(),
+            day: load.file.day,
+            reading,
+            content: loaded.content,
+            period: Period::join(earlier.as_ref().and_then(|log| log.period), loaded.period),
+            bad_lines: earlier.iter().flat_map(|log| &log.bad_lines).cloned().chain(loaded.bad_lines).collect(),
+        };
+        if earlier.is_none() {
+            self.by_start.entry(start(&log)).or_default().push(load.log);
+        }
+        self.ledger.logs.insert(load.log, log);
+        self.see(load.file, Some(load.log));
+    }
+
+    /// New lines under an old name are a correction or a rotation. That can be told once every file is placed.
+    fn settle(&mut self, namesakes: Vec<(Namesake, LogId)>) {
+        let present: BTreeSet<LogId> = self.ledger.files.values().filter_map(|seen| seen.log).collect();
+        for (namesake, new_id) in namesakes {
+            let old_id = namesake.log;
+            let (old, new) = (&self.ledger.logs[&old_id], &self.ledger.logs[&new_id]);
+            if namesake.is_corrected(old, new, present.contains(&old_id)) && !self.replaced.contains_key(&old_id) {
+                self.notes.push(format!("{} has changed, and replaces the rows that it had", new.name));
+                self.replaced.insert(old_id, new_id);
+            }
+        }
+        for (old, mut new) in self.replaced.clone() {
+            while let Some(newer) = self.replaced.get(&new) {
+                new = *newer;
+            }
+            self.replaced.insert(old, new);
+            self.ledger.logs.remove(&old);
+        }
+        for log in self.ledger.files.values_mut().filter_map(|seen| seen.log.as_mut()) {
+            *log = self.replaced.get(log).copied().unwrap_or(*log);
+        }
+    }
+}
+
+fn start(log: &Log) -> Start {
+    (log.day, log.content.first().unwrap_or_default())
+}
