@@ -24,6 +24,7 @@ mod value;
 use arrow::array::ArrayRef;
 use arrow::datatypes::DataType;
 use chrono::NaiveDateTime;
+use datafusion::common::tree_node::TreeNode;
 use datafusion::common::{DFSchema, Result, plan_err};
 use datafusion::logical_expr::Expr;
 use function::Function;
@@ -34,6 +35,9 @@ pub use number::literal as number;
 pub use print::print;
 pub use types::{comparison_type, type_name, union_type};
 pub use value::constant;
+
+/// `CASE x WHEN` and `BETWEEN` repeat their subject, so nesting them multiplies an expression's size.
+const MAX_PARTS: usize = 200_000;
 
 /// What a statement knows about the clock.
 #[derive(Clone)]
@@ -101,7 +105,16 @@ fn build(
     let args = args.into_iter().map(|arg| Value::of(arg, schema));
     let call =
         function::Call { name, args: function.accept(name, args.collect::<Result<_>>()?)?, distinct, over, context };
-    Ok((function.build)(&call)?.expr)
+    let expr = (function.build)(&call)?.expr;
+    let mut parts = 0;
+    let is_too_large = expr.exists(|_| {
+        parts += 1;
+        Ok(parts > MAX_PARTS)
+    })?;
+    match is_too_large {
+        true => plan_err!("this expression has over {MAX_PARTS} parts when written out; move some into a subquery"),
+        false => Ok(expr),
+    }
 }
 
 /// `CAST`, and an insert's conversion to the column's type.

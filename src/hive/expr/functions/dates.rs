@@ -21,7 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
     function("current_timestamp", &[], |call| Ok(now(call))),
     function("date literal", &[Str], |call| literal(call, &Date32, |text| time_text::parse_day(text).is_some())),
     function("timestamp literal", &[Str], |call| {
-        literal(call, &TIMESTAMP, |text| time_text::parse_exact_timestamp(text.trim()).is_some())
+        literal(call, &TIMESTAMP, |text| text.contains(':') && time_text::parse_exact_timestamp(text.trim()).is_some())
     }),
     function("to_date", &[Dated], leading_day),
     function("year", &[Scalar], |call| match call.arg(0)?.ty {
