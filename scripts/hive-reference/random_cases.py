@@ -16,7 +16,7 @@ VALUES: dict[str, tuple[str, str]] = {
     "k": ("decimal(6,5)", "0|1|0.00001|-0.5|3.14159|9.99999|2.5"),
     "w": (
         "decimal(38,10)",
-        "0|1|-2.5|0.0000000001|123456789.987654321|-1000000000000000000.5|9999999999999999999999999999",
+        "0|1|-2.5|0.0000000001|123456789.987654321|-31415926535.8979323846|-1000000000000000000.5|9999999999999999999999999999",
     ),
     "s": ("string", "|a|abc|Hello World| a b |a,b,,c|北京市|a😀b|A_b%|true|k:v,x:1|aaa|x.y-z|NULL"),
     "n": ("string", "0|1|-1|007|1.5|-2.50| 7 |1e2|12abc||.5|5.|+3|300|2147483648|1d|0.1|-"),
@@ -54,6 +54,8 @@ LEAVES: dict[str, list[str]] = {
     "decimal": ["m", "k", "w"],
     "string": ["s", "s", "n", "n", "e", "j"],
     "day": ["e"],
+    "document": ["j"],
+    "tiny": ["t"],
     "date": ["dt"],
     "time": ["ts"],
     "bool": ["o"],
@@ -118,14 +120,14 @@ RULES: dict[str, str] = {
         translate(<string>, <string>, <string>); substring_index(<string>, <string>, <small>)
         regexp_replace(<scalar>, <regex>, '#'); regexp_replace(<string>, <groups>, '[$1]')
         regexp_extract(<scalar>, <groups>, 1); <array>[<small>]; str_to_map(<string>)[<string>]
-        get_json_object(j, <path>); parse_url(j, <part>); hex(<whole|string>); md5(<string>); conv(<whole>, 10, 16)
+        get_json_object(<document>, <path>); parse_url(<document>, <part>); hex(<whole|string>); md5(<string>); conv(<whole>, 10, 16)
         format_number(<number>, <count>); elt(<int>, <string>, <scalar>); date_format(<dated>, <pattern|shown>)
         if(<bool>, <string>, <scalar>); coalesce(<scalar>, <string>); <day>""",
     "day": """
         date_format(<dated>, <pattern>); from_unixtime(<int>); from_unixtime(<int>, <pattern>); last_day(<dated>)
         next_day(<dated>, <weekday>); trunc(<dated>, <period>); add_months(<dated>, <small>); substr(<dated>, 1, 10)""",
     "date": """
-        cast(<dated> as date); to_date(<dated>); date_add(<dated>, <small>); date_sub(<dated>, t)
+        cast(<dated> as date); to_date(<dated>); date_add(<dated>, <small>); date_sub(<dated>, <tiny>)
         (<date> + interval '<count>' month)""",
     "time": """
         cast(<dated> as timestamp); cast(<int> as timestamp); from_utc_timestamp(<dated>, <zone>)
@@ -146,8 +148,9 @@ CHOICES = """
     case when <bool> then <same> when <bool> then null else <same> end; greatest(<same>, <same>); nullif(<same>, <same>)
     case <numeric> when <numeric> then <same> else <same> end"""
 STATEMENTS = [
-    (80, "select id, <scalar|bool|bool|decimal|array> from r"),
-    (16, "select id from r where <bool>"),
+    (60, "select id, <scalar|bool|bool|decimal|array> from r"),
+    (24, "select <scalar|bool|decimal|array>"),
+    (12, "select id from r where <bool>"),
     (4, "select o, <aggregate>(<exact>) from r group by o"),
 ]
 
@@ -159,11 +162,22 @@ def rules(text: str) -> list[str]:
 class Generator:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
+        self.has_table = True
+
+    def damaged(self, text: str) -> str:
+        """The text, now and then with a letter dropped, changed or added."""
+        if self.random.random() < 0.6:
+            return text
+        at = self.random.randint(0, len(text))
+        letter = self.random.choice(["", *"0123456789 -+.:,eEaTZ/"])
+        return self.damaged(text[:at] + letter + text[at + self.random.randint(0, 1) :])
 
     def table(self) -> str:
         def cells(sql_type: str, values: str) -> list[str]:
             quoted = [value if sql_type == "boolean" else f"'{value}'" for value in values.split("|")]
             drawn = self.random.sample(quoted * (ROWS // len(quoted) + 1), ROWS - 2) + ["null"] * 2
+            if sql_type == "string":
+                drawn = [cell if cell == "null" else f"'{self.damaged(cell[1:-1])}'" for cell in drawn]
             return self.random.sample(drawn, ROWS)
 
         columns = [cells(*column) for column in VALUES.values()]
@@ -173,7 +187,9 @@ class Generator:
 
     def statement(self) -> str:
         weights, forms = zip(*STATEMENTS, strict=True)
-        return self.fill(self.random.choices(forms, weights)[0], self.random.randint(1, 3), top=True) + ";"
+        form = self.random.choices(forms, weights)[0]
+        self.has_table = "from r" in form
+        return self.fill(form, self.random.randint(1, 3), top=True) + ";"
 
     def fill(self, rule: str, depth: int, top: bool = False) -> str:
         return re.sub(r"<([a-z|]+)>", lambda part: self.expression(part[1], depth, top), rule)
@@ -184,7 +200,7 @@ class Generator:
             return self.expression(GROUPS[kind], depth, top)
         if kind in WORDS:
             return self.random.choice(WORDS[kind].split())
-        if not top and (depth <= 0 or self.random.random() < 0.3):
+        if kind not in RULES or not top and (depth <= 0 or self.random.random() < 0.3):
             return self.leaf(kind)
         is_choice = kind != "array" and self.random.random() < 0.15
         rule = self.random.choice(rules(CHOICES if is_choice else RULES[kind]))
@@ -192,17 +208,19 @@ class Generator:
 
     def leaf(self, kind: str) -> str:
         if kind == "array":
-            return "split(s, ',')"
+            return f"split({self.leaf('string')}, ',')"
         column = self.random.choice(LEAVES[kind])
         sql_type, values = VALUES[column]
         chance = self.random.random()
-        if chance < 0.7:
+        if chance < 0.7 and self.has_table:
             return column
-        if chance < 0.71:
+        if chance > 0.99:
             return f"cast(null as {sql_type})"
         value = self.random.choice(values.split("|"))
         forms = {"string": "'{}'", "date": "date '{}'", "timestamp": "timestamp '{}'", "float": "cast({} as float)"}
         suffixes = {"tinyint": "Y", "smallint": "S", "bigint": "L", "double": "D"}
+        if sql_type == "string":
+            value = self.damaged(value)
         if sql_type in suffixes and value not in ("-128", "-32768"):
             value += suffixes[sql_type]
         if kind == "decimal" and "." not in value:

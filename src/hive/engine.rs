@@ -91,7 +91,11 @@ impl Engine {
             .with_memory_pool(Arc::new(FairSpillPool::new(pool)))
             .with_max_temp_directory_size(u64::MAX)
             .build_arc()?;
-        Ok(SessionStateBuilder::new().with_config(config).with_runtime_env(environment).build())
+        Ok(SessionStateBuilder::new()
+            .with_config(config)
+            .with_runtime_env(environment)
+            .with_physical_optimizer_rules(super::expr::physical_rules())
+            .build())
     }
 
     fn prepare(&self, work: &Work, hash_joins: bool) -> Result<(SessionState, Arc<dyn ExecutionPlan>)> {

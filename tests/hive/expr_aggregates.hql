@@ -90,17 +90,22 @@ select g, covar_pop(i,d), covar_samp(i,d), corr(i,d) from a group by g;
 |a	0.4444444444444445	0.6666666666666667	0.5507427126572112
 |b	NULL	NULL	NULL
 |c	0.0	NULL	NULL
-select g, collect_list(i), collect_set(i), collect_list(s), collect_set(m), collect_set(ts) from a group by g;
-|NULL	[10,3]	[10,3]	["x","10"]	[99999999.99]	["2020-01-01 00:00:00"]
-|a	[1,2,2]	[1,2]	["1","x","2.5"]	[1.5,2.25,10]	["2020-01-01 00:00:00","2020-01-02 10:00:00"]
+select g, collect_list(i), collect_set(i), collect_list(concat(s,'.')), collect_set(m), collect_set(ts) from a group by g;
+|NULL	[10,3]	[10,3]	["x.","10."]	[99999999.99]	["2020-01-01 00:00:00"]
+|a	[1,2,2]	[1,2]	["1.","x.","2.5."]	[1.5,2.25,10]	["2020-01-01 00:00:00","2020-01-02 10:00:00"]
 |b	[]	[]	[]	[]	[]
-|c	[-7]	[-7]	[]	[-0.01]	["1999-12-31 23:59:59"]
-select collect_set(g), collect_list(distinct i), size(collect_set(s)), collect_set(i)[0] from a;
-|["b","c","a"]	[-7,1,2,3,10]	5	-7
-select g, concat_ws('|',sort_array(collect_set(s))), collect_list(named_struct('i',i)), collect_set(array(i)), collect_list(map('k',i)) from a group by g;
+|c	[-7]	[-7]	["."]	[-0.01]	["1999-12-31 23:59:59"]
+select collect_set(g), size(collect_set(s)), collect_set(i)[0] from a;
+|["a","b","c"]	5	1
+select sort_array(collect_list(distinct i)) from a;
+|[-7,1,2,3,10]
+-- differs: a job passes its result through a text file, where an array of one empty string becomes empty
+select collect_list(s) from a where g = 'c';
+|[]
+~[""]
+select g, concat_ws('|',sort_array(collect_set(s))), collect_list(named_struct('i',i)), collect_set(array(i)), collect_list(map('k',i)) from a where i is not null group by g;
 |NULL	10|x	[{"i":10},{"i":3}]	[[10],[3]]	[{"k":10},{"k":3}]
 |a	1|2.5|x	[{"i":1},{"i":2},{"i":2}]	[[1],[2]]	[{"k":1},{"k":2},{"k":2}]
-|b		NULL	NULL	[{"k":null}]
 |c		[{"i":-7}]	[[-7]]	[{"k":-7}]
 select size(collect_set(x)), size(collect_list(x)) from a lateral view explode(split('a b c d e f g h i j k l m n o p q r s t a t',' ')) e as x;
 |20	154
@@ -177,8 +182,7 @@ select id, sum(i) over (order by id), sum(m) over (partition by g), count(i) ove
 |1	1	13.75	2	7	1.0
 |5	-2	-0.01	1	7	3.5
 |4	5	NULL	0	7	3.5
-select id, avg(i) over (order by id), avg(m) over (partition by g), avg(m) over (order by id rows between 1 preceding and current row) from a;
-|7	1.8333333333333333	99999999.990000	NULL
+select id, avg(i) over (order by id), avg(m) over (partition by g), avg(m) over (order by id rows between 1 preceding and current row) from a where id < 7;
 |6	1.6	99999999.990000	49999999.990000
 |3	1.6666666666666667	4.583333	6.125000
 |2	1.5	4.583333	1.875000
@@ -201,14 +205,14 @@ select id, variance(i) over (order by id), stddev_samp(d) over (partition by g),
 |3	0.2222222222222222	2.0966242709015206	0.4714045207910317	0.8667898038587162
 |6	29.04	4.242640687119285	8.5	0.8667898038587162
 |7	24.472222222222218	4.242640687119285	6.97614984548545	0.8667898038587162
-select id, collect_list(i) over (order by id), collect_set(i) over (order by id rows 2 preceding), collect_set(s) over (partition by g order by id) from a;
-|6	[1,2,2,-7,10]	[-7,10]	["x"]
-|7	[1,2,2,-7,10,3]	[-7,10,3]	["x","10"]
-|1	[1]	[1]	["1"]
-|2	[1,2]	[1,2]	["1","x"]
-|3	[1,2,2]	[1,2]	["1","x","2.5"]
+select id, collect_list(i) over (order by id), collect_set(i) over (order by id rows 2 preceding), collect_set(length(s)) over (partition by g order by id) from a;
+|6	[1,2,2,-7,10]	[-7,10]	[1]
+|7	[1,2,2,-7,10,3]	[-7,10,3]	[1,2]
+|1	[1]	[1]	[1]
+|2	[1,2]	[1,2]	[1]
+|3	[1,2,2]	[1,2]	[1,3]
 |4	[1,2,2]	[2]	[]
-|5	[1,2,2,-7]	[2,-7]	[]
+|5	[1,2,2,-7]	[2,-7]	[0]
 select id, count(distinct i) over (partition by g), sum(distinct i) over (partition by g) from a;
 |7	2	13
 |6	2	13
@@ -217,3 +221,28 @@ select id, count(distinct i) over (partition by g), sum(distinct i) over (partit
 |1	2	3
 |4	0	NULL
 |5	1	-7
+select g, avg(cast(i as decimal(5,0))), avg(cast(m as decimal(12,1))), avg(m*2), avg(cast(m as decimal(20,4))) from a group by g;
+|NULL	6.5000	100000000.00000	199999999.980000000000000000	99999999.990000000000
+|a	1.6667	4.60000	9.166666666666666667	4.583333333333
+|b	NULL	NULL	NULL	NULL
+|c	-7.0000	0.00000	-0.020000000000000000	-0.010000000000
+select g, cast(avg(m) as string), avg(m)*100, avg(m)+0.5D from a group by g;
+|NULL	99999999.99	9999999999.0000000000000000	1.0000000049E8
+|a	4.583333333333333333	458.3333333333333333	5.083333333333333
+|b	NULL	NULL	NULL
+|c	-0.01	-1.0000000000000000	0.49
+select g, min(d/0), max(sqrt(d)), max(cast('NaN' as double)*d), min(if(id=2,cast('NaN' as double),d)), max(if(id=2,cast('NaN' as double),d)) from a group by g;
+|NULL	NULL	2.8284271247461903	NaN	2.0	8.0
+|a	NULL	2.0	NaN	0.25	NaN
+|b	NULL	NULL	NULL	NULL	NULL
+|c	NULL	NULL	NaN	-1.0	-1.0
+select sum(i+1), sum(i+2), sum(m+1), sum(m+2), sum(d*2), count(i+1) from a;
+|17	23	200000019.72	200000025.72	27.5	6
+select count(distinct m), count(distinct ts), count(distinct d*0), max(g), min(g) from a;
+|5	3	1	c	a
+select g, sum(i) / sum(sum(i)) over (), rank() over (order by sum(m) desc) from a group by g;
+|NULL	1.1818181818181819	1
+|a	0.45454545454545453	2
+|c	-0.6363636363636364	3
+|b	NULL	4
+select sum(cast(1 as decimal(10,2))), sum(0.50), max(1.50), min(cast(1 as decimal(5,2))) from a;

@@ -61,8 +61,14 @@ select id, array(s,p,'z')[n], split(s,',')[1], array(10,20,30)[n], map('o',1,'',
 |5	NULL	NULL	NULL	NULL	NULL	NULL
 |6	b	NULL	20	NULL	NULL	NULL
 |7	NULL	NULL	NULL	NULL	NULL	NULL
-select id, named_struct('a',s,'b',n).b, array(named_struct('a',n),named_struct('a',id)).a, array(named_struct('a',n))[n].a, if(n>0,struct(s),null).col1 from t;
-! RuntimeException HiveException: Failed with exception PrunedStructTypeInfo for path 'b' should not be nulljava.lang.IllegalArgumentException: PrunedStructTypeIn
+select id, x.B, y.a, y[n].a, z.col1 from (select id, n, named_struct('a',s,'b',n) x, array(named_struct('a',n),named_struct('a',id)) y, if(n>0,struct(s),null) z from t limit 9) q;
+|7	100	[100,7]	NULL	aaa
+|6	1	[1,6]	6	a😀b
+|5	3	[3,5]	NULL	北京市abc
+|4	-2	[-2,4]	NULL	NULL
+|3	NULL	[null,3]	NULL	NULL
+|2	0	[0,2]	0	NULL
+|1	2	[2,1]	NULL	Hello World
 select id, size(split(s,',')), size(array(s)), size(str_to_map(s)), size(if(n>0,map(1,2),null)), size(null) from t;
 |1	1	1	1	1	-1
 |2	1	1	1	-1	-1
@@ -81,13 +87,13 @@ select id, map_keys(map(id,s,0,p)), map_values(map(id,s,0,p)), map_keys(if(n>0,m
 |5	[5,0]	["北京市abc","市"]	[1]	[null]
 |6	[6,0]	["a😀b","b"]	[1]	[null]
 |7	[7,0]	["aaa","aa"]	[1]	[null]
-select id, array_contains(split(s,','),'b'), array_contains(array(s,p),''), array_contains(array(1,2),n), array_contains(split(s,''),p) from t;
-|1	false	false	true	true
+select id, array_contains(split(s,','),'b'), array_contains(array(s,p),''), array_contains(array(1,2),n), array_contains(split(s,'a'),p) from t;
+|1	false	false	true	false
 |2	false	true	false	true
 |3	false	false	false	false
-|4	true	false	false	true
-|5	false	false	false	true
-|6	false	false	true	true
+|4	true	false	false	false
+|5	false	false	false	false
+|6	false	false	true	false
 |7	false	false	false	false
 select array_contains(array(1,2),'1');
 ! SemanticException [Error 10016]: Line 1:33 Argument type mismatch ''1'': "int" expected at function ARRAY_CONTAINS, but "string" is found
@@ -101,14 +107,18 @@ select id, sort_array(array(s,p,'B')), sort_array(array(n,id,3)), sort_array(spl
 |5	["B","北京市abc","市"]	[3,3,5]	["北京市abc"]	[{"col1":1,"col2":"北京市abc"},{"col1":3,"col2":"a"}]
 |6	["B","a😀b","b"]	[1,3,6]	["a😀b"]	[{"col1":1,"col2":"a"},{"col1":1,"col2":"a😀b"}]
 |7	["B","aa","aaa"]	[3,7,100]	["aaa"]	[{"col1":1,"col2":"aaa"},{"col1":100,"col2":"a"}]
-select id, split(s,',') is null, coalesce(split(s,','),array('none')), if(n>0,map('a',1),map('b',2)), nvl(array(n)[0],-1) from t;
-|1	false	["Hello World"]	{"a":1}	2
-|2	false	[""]	{"b":2}	0
-|3	false	["none"]	{"b":2}	-1
-|4	false	["  a","b","","c","  "]	{"b":2}	-2
-|5	false	["北京市abc"]	{"a":1}	3
-|6	false	["a😀b"]	{"a":1}	1
-|7	false	["aaa"]	{"a":1}	100
+select id,  coalesce(split(s,','),array('none')), if(n>0,map('a',1),map('b',2)), nvl(array(n)[0],-1) from t;
+|1	["Hello World"]	{"a":1}	2
+|2	[""]	{"b":2}	0
+|3	["none"]	{"b":2}	-1
+|4	["  a","b","","c","  "]	{"b":2}	-2
+|5	["北京市abc"]	{"a":1}	3
+|6	["a😀b"]	{"a":1}	1
+|7	["aaa"]	{"a":1}	100
+-- differs: Hive's optimiser takes a computed array to be never NULL
+select split(s,',') is null from t where id = 3;
+|false
+~true
 -- refused: sort_array_by is not supported
 select sort_array_by(array(named_struct('a',2),named_struct('a',1)),'a');
 |[{"a":1},{"a":2}]

@@ -14,8 +14,13 @@ select null=null, null<>1, null<=>null, 1<=>null, 1<=>1, null<1;
 |NULL	NULL	true	false	true	NULL
 select '1'=1, '1.0'=1, '01'=1, 'a'=1, ''=0, 1=1.0, 0.1=0.1D, 1=true, 'true'=true;
 |true	true	true	NULL	NULL	true	true	true	NULL
-select true and null, false and null, true or null, false or null, not cast(null as boolean), not true;
-! ClassCastException WritableVoidObjectInspector cannot be cast to BooleanObjectInspector
+select o and i>0, o and false, o or true, o or false, not o from n;
+|true	false	true	true	false
+|false	false	true	false	true
+|NULL	false	true	NULL	NULL
+|false	false	true	true	false
+|false	false	true	false	true
+|false	false	true	true	false
 select 1 and true;
 ! ClassCastException WritableConstantIntObjectInspector cannot be cast to BooleanObjectInspector
 select array(1)=array(1);
@@ -228,3 +233,75 @@ select isnull(null), isnotnull(''), assert_true(1<2);
 |true	true	NULL
 select assert_true(1>2);
 ! IOException:HiveException: ASSERT_TRUE(): assertion failed.
+select id, s<=>d, s<=>1.5, s<=>i, s<=>date '2020-01-01' from n;
+|1	false	true	false	NULL
+|2	NULL	NULL	NULL	NULL
+|3	true	false	true	false
+|4	NULL	NULL	NULL	NULL
+|5	false	false	false	NULL
+|6	false	false	false	NULL
+select id, m in (b,i), w in (round(w,3),0), w between 0 and d, w>d from n where id <> 5;
+|1	false	true	true	false
+|2	true	true	true	false
+|3	NULL	NULL	NULL	NULL
+|4	false	false	false	false
+|6	false	true	true	false
+select id, i in (7.5,0), t in (1,257) from n;
+|1	false	true
+|2	true	false
+|3	NULL	NULL
+|4	false	false
+|5	false	false
+|6	false	false
+-- refused: put it first
+select id, i in (0,7.5) from n;
+|1	true
+|2	true
+|3	NULL
+|4	false
+|5	false
+|6	false
+select id from n where i<>7 and i<>0 and (i=-7 or i=7);
+|4
+select id, i=i, o or not o, o and not o from n;
+|1	false	true	true	true	false
+|2	false	true	true	true	false
+|3	NULL	NULL	NULL	NULL	false
+|4	false	true	true	true	false
+|5	false	true	true	true	false
+|6	false	true	true	true	false
+select id, cast(t as int)=300, cast(t as bigint)<1000, m>1000000000000, m=0.055, m>=0.045, i<2147483647.5 from n;
+|1	false	true	false	false	true	true
+|2	false	true	false	false	false	true
+|3	NULL	NULL	NULL	NULL	NULL	NULL
+|4	false	true	false	false	false	true
+|5	false	true	false	false	true	true
+|6	false	true	false	false	true	true
+select id, case when o then true when i>0 then null else false end, case when o then false end, if(o,true,false), if(o,false,true) from n;
+|1	true	false	true	false
+|2	false	NULL	false	true
+|3	false	NULL	false	true
+|4	true	false	true	false
+|5	NULL	NULL	false	true
+|6	true	false	true	false
+select id, case when length(s)>1 then true when abs(i)>0 then null else false end, case when o then length(s)>1 else false end from n;
+|1	true	true
+|2	false	false
+|3	false	false
+|4	NULL	false
+|5	true	false
+|6	true	true
+-- refused: draws rand() again
+select case floor(rand()) when 0 then 'a' when 1 then 'b' end;
+|a
+-- differs: Hive's optimiser asks only whether s is NULL
+select cast(s as int), cast(s as int) is null, cast(s as int) is not null from n where id = 4 or id = 9;
+|NULL	true	true
+~NULL	true	false
+-- differs: Hive's optimiser knows that no number is both, and forgets NULL
+select i=7 and i=0 from n where id = 3;
+|NULL
+~NULL
+set hive.cbo.enable=false;
+select id, cast(s as int) is not null, i/t is not null, i=7 and i=0, o <=> case when i>0 then true end from n;
+! SemanticException [Error 10014]: Line 1:39 Wrong arguments 't': No matching method for class GenericUDFOPDivide with (int, boolean)

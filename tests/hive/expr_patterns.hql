@@ -77,14 +77,14 @@ select id, regexp_extract(s,'(\\w+) (\\w+)',2), regexp_extract(s,'([a-z]+)'), re
 |7		aaa	aaa	NULL	
 select regexp_extract('a','a',1);
 ! SemanticException [Error 10014]: Line 1:7 Wrong arguments '1': HiveException: Unable to execute method public String UDFRegExpExtract.evaluate(String,String,Int
-select id, split(s,','), split(s,' '), split(s,p)[0], size(split(s,'a')) from t;
-|1	["Hello World"]	["Hello","World"]	Hell	1
+select id, split(s,','), split(s,' '), split(s,'l+')[0],  size(split(s,'a')) from t;
+|1	["Hello World"]	["Hello","World"]	He	1
 |2	[""]	[""]		1
 |3	NULL	NULL	NULL	-1
-|4	["  a","b","","c","  "]	["","","a,b,,c,","",""]	  a	2
-|5	["北京市abc"]	["北京市abc"]	北京	2
-|6	["a😀b"]	["a😀b"]	a😀	2
-|7	["aaa"]	["aaa"]		4
+|4	["  a","b","","c","  "]	["","","a,b,,c,","",""]	  a,b,,c,  	2
+|5	["北京市abc"]	["北京市abc"]	北京市abc	2
+|6	["a😀b"]	["a😀b"]	a😀b	2
+|7	["aaa"]	["aaa"]	aaa	4
 select split('a|b','|'), split('a|b','\\|'), split('abc',''), split('a.b','.'), split(',a,',','), split('{a},{b}','(?<=\\}),(?=\\{)'), split(123,2), split('a1b22c','\\d+');
 |["a","|","b",""]	["a","b"]	["a","b","c",""]	["","","",""]	["","a",""]	["{a}","{b}"]	["1","3"]	["a","b","c"]
 select id, str_to_map(s), str_to_map(s,' ','o') from t;
@@ -97,6 +97,9 @@ select id, str_to_map(s), str_to_map(s,' ','o') from t;
 |7	{"aaa":null}	{"aaa":null}
 select str_to_map('b:1,a:2,b:3'), str_to_map('a=1&b=&c&d=x=y&&','&','='), str_to_map('a:1')['a'], str_to_map('a:1')['z'];
 |{"b":"3","a":"2"}	{"a":"1","b":"","c":null,"d":"x=y"}	1	NULL
+-- refused: cuts an emoji in two
+select split('a😀','');
+|["a","?","?",""]
 create table j (id int, s string) stored as parquet;
 insert into j values
   (1, '{"a":1,"b":{"c":"x","d":[1,2.50,{"e":null}]},"f":true,"g":1e3,"名":"值"}'),

@@ -216,3 +216,27 @@ select mask('Ab1');
 -- refused: xpath_string is not supported
 select xpath_string('<a>b</a>','a');
 |b
+select id, length(concat_ws(',',s,p)), upper(substr(s,1,1)), lpad(hex(n),4,'0'), md5(concat(s,n)) from t;
+|1	13	H	0002	750641b58f584064443cad128212cd75
+|2	1		0000	cfcd208495d565ef66e7dff9f98764da
+|3	0	NULL	NULL	NULL
+|4	13	 	FFFF	0335462a328afeacf5171903ac23a9e7
+|5	8	北	0003	a9d8380c9fef758ceb262da1d9b2289b
+|6	5	A	0001	992e2b7243fdf469d297c234f7702083
+|7	6	A	0064	626bda0dfca5d6d5046eaefc2e8eb9fc
+select id from t where trim(s) = '' or instr(s,'市') > 0 or lower(s) like 'hello%';
+|1
+|2
+|5
+select s from t where s is not null order by s;
+|
+|  a,b,,c,  
+|Hello World
+|aaa
+|a😀b
+|北京市abc
+select min(s), max(s), max(length(s)) from t;
+|	北京市abc	11
+-- refused: over the limit
+select length(repeat('ab',40000000));
+|80000000

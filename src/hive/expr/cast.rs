@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, ListArray, MapArray, StructArray, make_array, new_null_array};
 use arrow::datatypes::DataType::{self, *};
-use datafusion::common::{Result, ScalarValue, exec_err, plan_err};
+use datafusion::common::{Result, exec_err, plan_err};
 use datafusion::logical_expr::{self, Expr};
 
 use super::batch::Batch;
@@ -35,15 +35,27 @@ impl Value {
         Ok(kernel(name, to.clone(), [self], run))
     }
 
-    /// [`Value::cast`], with a literal converted at once.
-    pub fn cast_literal(self, to: &DataType) -> Result<Value> {
-        match &self.expr {
-            Expr::Literal(value, _) if is_castable(&self.ty, to) => {
-                let converted = convert(&value.to_array()?, to)?;
-                Ok(Value::literal(ScalarValue::try_from_array(&converted, 0)?))
-            }
-            _ => self.cast(to),
+    /// `CAST` as it is typed, or as Hive's optimiser spells it out. It reads a decimal as a
+    /// `decimal(38,18)` first. For 21 whole digits, Hive's answer is NULL in some plans and not in others.
+    pub fn cast_explicitly(self, to: &DataType) -> Result<Value> {
+        const READ_AS: DataType = Decimal128(38, 18);
+        if !self.ty.is_decimal() || is_widening(&self.ty, &READ_AS) || matches!(to, Decimal128(..) | Timestamp(..)) {
+            return self.cast(to);
         }
+        let read = kernel("read_decimal", READ_AS, [self], |batch| {
+            let values = batch.decimals(0)?;
+            let too_long = "Hive loses a decimal of over 20 whole digits when it converts one; \
+                            keep it a decimal, or make a string with concat(x, '')";
+            batch.to_numbers(|row| batch.or_refuse(values(row)?.fit(38, 18).ok_or(too_long)))
+        });
+        read.cast(to)
+    }
+
+    /// [`Value::cast_explicitly`], with a literal converted at once.
+    pub fn cast_literal(self, to: &DataType) -> Result<Value> {
+        let is_literal = matches!(self.expr, Expr::Literal(..));
+        let cast = self.cast_explicitly(to)?;
+        Ok(if is_literal { cast.constant()?.map_or(cast, Value::literal) } else { cast })
     }
 }
 
@@ -164,9 +176,9 @@ fn from_text(batch: &Batch) -> Result<ArrayRef> {
         Float32 => batch.to_numbers(|row| number::parse_float::<f32>(texts.at(row)?)),
         Float64 => batch.to_numbers(|row| number::parse_float::<f64>(texts.at(row)?)),
         Decimal128(..) => from_decimal(batch, |row| Decimal::parse(texts.at(row)?)),
-        Date32 => to_dates(batch, |row| batch.or_refuse(time_text::parse_date(texts.at(row)?))?),
+        Date32 => to_dates(batch, |row| time_text::parse_date(texts.at(row)?)),
         Timestamp(..) => batch.to_numbers(|row| {
-            let instant = batch.or_refuse(time_text::parse_timestamp(texts.at(row)?))??;
+            let instant = time_text::parse_timestamp(texts.at(row)?)?;
             batch.or_refuse(instant.micros())
         }),
         _ => to_integers(batch, |row| number::parse_integer(texts.at(row)?)),

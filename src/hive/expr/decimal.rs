@@ -161,13 +161,22 @@ impl Decimal {
         Self::new(-self.digits, self.scale)
     }
 
+    /// Hive does not round a product: one of more than 38 significant digits is NULL.
     #[inline]
     pub fn times(self, other: Self) -> Option<Self> {
-        let scale = self.scale + other.scale;
-        match self.digits.checked_mul(other.digits) {
-            Some(product) if scale <= MAX_DIGITS && product.abs() < POWERS[38] => Some(Self::new(product, scale)),
-            _ => Self::narrowed(BigInt::from(self.digits) * other.digits, scale),
-        }
+        let product = |a: Self, b: Self| {
+            let digits =
+                a.digits.checked_mul(b.digits).filter(|digits| digits.unsigned_abs() < POWERS[38].unsigned_abs());
+            Some(Self::new(digits?, a.scale + b.scale))
+        };
+        let product = product(self, other).or_else(|| product(self.significant(), other.significant()))?;
+        Some(product.round(MAX_DIGITS, Rounding::Down))
+    }
+
+    /// Without any zeros at the end, even before the point.
+    fn significant(self) -> Self {
+        let Self { digits, scale } = Self::new(self.digits, self.scale + MAX_DIGITS).trimmed();
+        Self::new(digits, scale - MAX_DIGITS)
     }
 
     pub fn remainder(self, other: Self) -> Option<Self> {

@@ -86,6 +86,7 @@ impl Function {
         let params = self.params.iter().chain(self.params.last().into_iter().cycle());
         let args = args.into_iter().zip(params).zip(1..);
         args.map(|((arg, param), n)| match param.converts(&arg.ty) {
+            Ok(Float64) if !matches!(name, "pow" | "power") => arg.cast_explicitly(&Float64),
             Ok(ty) => arg.cast(&ty),
             Err(wanted) => {
                 plan_err!("argument {n} of {name} must be {wanted}, not {}; convert it with CAST", type_name(&arg.ty))

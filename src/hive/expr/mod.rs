@@ -10,6 +10,7 @@ mod cast;
 mod compiled;
 mod decimal;
 mod fetch;
+mod filter_first;
 mod function;
 mod functions;
 mod java;
@@ -31,6 +32,7 @@ use function::Function;
 use value::Value;
 
 pub use fetch::fetched;
+pub use filter_first::physical_rules;
 pub use number::literal as number;
 pub use print::print;
 pub use types::{comparison_type, type_name, union_type};
@@ -119,7 +121,7 @@ fn build(
 
 /// `CAST`, and an insert's conversion to the column's type.
 pub fn cast(value: Expr, to: &DataType, schema: &DFSchema, _: &Context) -> Result<Expr> {
-    Ok(Value::of(value, schema)?.cast(to)?.expr)
+    Ok(Value::of(value, schema)?.cast_explicitly(to)?.expr)
 }
 
 /// [`cast`] for values that are already there.

@@ -50,7 +50,7 @@ pub fn parse_integer(text: &str) -> Option<i64> {
     if text.len() <= 2 && !text.bytes().any(|b| b.is_ascii_digit()) {
         return None;
     }
-    let text = text.trim_matches(' ');
+    let text = text.trim_matches(|c| matches!(c, '\t'..='\r' | '\x1c'..=' '));
     match text.split_once('.') {
         None => text.parse().ok(),
         Some((_, fraction)) if !fraction.bytes().all(|b| b.is_ascii_digit()) => None,

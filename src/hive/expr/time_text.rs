@@ -59,25 +59,15 @@ pub fn parse_day(text: &str) -> Option<i64> {
 }
 
 /// `CAST(text AS DATE)`, which also takes whatever is a timestamp.
-pub fn parse_date(text: &str) -> Result<Option<i64>, String> {
-    match parse_day(text) {
-        Some(days) => Ok(Some(days)),
-        None => Ok(parse_timestamp(text)?.map(Instant::days)),
-    }
+pub fn parse_date(text: &str) -> Option<i64> {
+    parse_day(text).or_else(|| parse_timestamp(text).map(Instant::days))
 }
 
 /// `CAST(text AS TIMESTAMP)`. A zone is ignored, and a time that cannot be read is midnight.
-pub fn parse_timestamp(text: &str) -> Result<Option<Instant>, String> {
+pub fn parse_timestamp(text: &str) -> Option<Instant> {
     let text = java::trim(text);
-    if let Some(instant) = parse_exact_timestamp(text) {
-        return Ok(Some(instant));
-    }
-    if let Some((instant, zone)) = before_zone(text)
-        && is_zone(zone)?
-    {
-        return Ok(Some(instant));
-    }
-    Ok(parse_day(text).map(|days| Instant::on(days, 0, 0)))
+    let zoned = || before_zone(text).filter(|(_, zone)| is_zone(zone)).map(|(instant, _)| instant);
+    parse_exact_timestamp(text).or_else(zoned).or_else(|| Some(Instant::on(parse_day(text)?, 0, 0)))
 }
 
 /// `2020-1-31`, `2020-1-31 1:2:3.5` or `2020-01-31T01:02`, and nothing after it.
@@ -150,7 +140,7 @@ fn before_zone(text: &str) -> Option<(Instant, &str)> {
     Some((Instant::on(date.days(), seconds, nanos), cursor.rest()))
 }
 
-fn is_zone(text: &str) -> Result<bool, String> {
+fn is_zone(text: &str) -> bool {
     let prefixes = ["UTC", "GMT", "UT", ""];
     let offset = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix));
     let mut cursor = Cursor::new(offset.unwrap_or(text));
@@ -160,14 +150,8 @@ fn is_zone(text: &str) -> Result<bool, String> {
         clock_part(&mut cursor, ":", 59)?;
         (cursor.is_done() || clock_part(&mut cursor, ":", 59).is_some() && cursor.is_done()).then_some(())
     };
-    let common = ["Z", "UT", "CST", "CDT", "EDT", "PST", "PDT", "JST", "IST", "CEST"];
-    if is_offset().is_some() || common.contains(&text) || text.parse::<chrono_tz::Tz>().is_ok() {
-        return Ok(true);
-    }
-    if (3..=5).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_uppercase()) {
-        return Err(format!("cannot tell whether Hive knows the time zone {text}; cut it off with substr"));
-    }
-    Ok(false)
+    let is_region = || text.parse::<chrono_tz::Tz>().is_ok() && !["EST", "MST", "HST", "ROC"].contains(&text);
+    is_offset().is_some() || ["Z", "UT"].contains(&text) || is_region()
 }
 
 fn push_two(out: &mut String, separator: &str, value: i64) {
@@ -197,8 +181,11 @@ fn write_clock(micros: i64, out: &mut String) {
 }
 
 pub fn write_timestamp(micros: i64, out: &mut String) {
+    let start = out.len();
     write_date(micros.div_euclid(DAY), out);
     write_clock(micros.rem_euclid(DAY), out);
+    // Hive takes all after the 19th letter for the fraction, so a year past 9999 repeats digits.
+    out.extend_from_within(start + 19..);
     if micros % SECOND != 0 {
         let _ = write!(out, ".{:06}", micros.rem_euclid(SECOND));
         out.truncate(out.trim_end_matches('0').len());
@@ -211,7 +198,8 @@ pub fn write_year_month(months: i32, out: &mut String) {
 }
 
 pub fn write_day_time(micros: i64, out: &mut String) {
-    let sign = if micros < 0 { "-" } else { "" };
+    // Hive loses the sign of less than a second.
+    let sign = if micros <= -SECOND { "-" } else { "" };
     let _ = write!(out, "{sign}{}", (micros / DAY).abs());
     write_clock((micros % DAY).abs(), out);
     let _ = write!(out, ".{:06}000", (micros % SECOND).abs());
@@ -228,7 +216,7 @@ mod tests {
             let micros = rng.i64(-719_162 * DAY..2_932_897 * DAY);
             let mut text = String::new();
             write_timestamp(micros, &mut text);
-            let read = parse_timestamp(&text).unwrap().unwrap();
+            let read = parse_timestamp(&text).unwrap();
             assert_eq!(read.micros(), Ok(micros), "{text}");
         }
     }

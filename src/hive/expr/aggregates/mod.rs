@@ -18,7 +18,7 @@ use datafusion::logical_expr::expr::AggregateFunction;
 use datafusion::logical_expr::{self, AggregateUDF, Expr};
 
 use super::decimal::MAX_DIGITS;
-use super::functions::arithmetic::{Operator, apply};
+use super::functions::arithmetic::{Operator, apply, operand_digits};
 use super::functions::math::square_root;
 use super::{number, types};
 use crate::hive::expr::batch::Batch;
@@ -28,7 +28,13 @@ use crate::hive::expr::value::Value;
 
 pub const FUNCTIONS: &[Function] = &[
     function("count", &[Any], count_rows).requiring(0).repeating(),
-    function("sum", &[Scalar], |call| total(call, call.arg(0)?)),
+    function("sum", &[Scalar], |call| match call.arg(0)? {
+        value @ Value { ty: Decimal128(..), .. } => {
+            let (precision, scale) = operand_digits(&value)?;
+            total(call, value.cast(&types::decimal(precision, scale))?)
+        }
+        value => total(call, value),
+    }),
     function("avg", &[Scalar], average),
     function("min", &[Any], |call| extreme(call, min_max::min_udaf())),
     function("max", &[Any], |call| extreme(call, min_max::max_udaf())),
@@ -56,7 +62,11 @@ fn typed(value: Value) -> Result<Value> {
     if value.ty == Null { value.cast(&Utf8) } else { Ok(value) }
 }
 
-fn count_of(call: &Call, value: Value) -> Result<Value> {
+fn count_of(call: &Call, mut value: Value) -> Result<Value> {
+    if call.distinct && value.ty.is_floating() {
+        // Adding zero makes one value of 0.0 and -0.0.
+        value = apply(Operator::Plus, value, 0.into())?;
+    }
     Ok(aggregate(count::count_udaf(), vec![typed(value)?], call.distinct, Int64))
 }
 
@@ -114,7 +124,7 @@ fn total(call: &Call, value: Value) -> Result<Value> {
 fn as_double(call: &Call, value: Value) -> Result<Value> {
     match value.ty {
         Boolean | Date32 | Binary => call.unsupported_types(),
-        _ => value.cast(&Float64),
+        _ => value.cast_explicitly(&Float64),
     }
 }
 
@@ -124,7 +134,8 @@ fn average(call: &Call) -> Result<Value> {
         value => value,
     };
     let mean = apply(Operator::Over, total(call, value.clone())?, count_of(call, value.clone())?)?;
-    match types::exact_digits(&value.ty).filter(|_| call.over) {
+    // Four more places than the argument; but the optimiser drops a cast to six or more.
+    match types::exact_digits(&value.ty).filter(|(_, scale)| value.ty.is_decimal() && (call.over || *scale < 2)) {
         Some((precision, scale)) => {
             let whole = precision - scale;
             let scale = (scale + 4).min(MAX_DIGITS - whole);

@@ -2,6 +2,7 @@
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::DataType::{self, *};
+use datafusion::logical_expr::Expr;
 use datafusion::common::{Result, ScalarValue};
 
 use crate::hive::expr::batch::Batch;
@@ -78,11 +79,15 @@ pub fn apply(operator: Operator, left: Value, right: Value) -> Result<Value> {
     }
     let ty = if operator == Operator::Over { Float64 } else { ty };
     if ty.is_integer() {
+        // Beside a column, Hive's optimiser turns a tinyint or smallint literal into an int.
+        let is_literal = |value: &Value| value.ty == ty && matches!(value.expr, Expr::Literal(..));
+        let is_promoted = (is_literal(&left) && right.constant()?.is_none()) || (is_literal(&right) && left.constant()?.is_none());
+        let ty = if is_promoted { types::wider_number(&ty, &Int32) } else { ty };
         let args = [left.cast(&Int64)?, right.cast(&Int64)?];
         return Ok(kernel(name, ty, args, move |batch| on_integers(operator, batch)));
     }
     // Two floats give the same answer when computed as doubles and rounded afterwards.
-    let args = [left.cast(&ty)?.cast(&Float64)?, right.cast(&ty)?.cast(&Float64)?];
+    let args = [left.cast_explicitly(&ty)?.cast(&Float64)?, right.cast_explicitly(&ty)?.cast(&Float64)?];
     Ok(kernel(name, ty, args, move |batch| on_floats(operator, batch)))
 }
 

@@ -4,6 +4,7 @@ use arrow::datatypes::DataType::{self, *};
 use datafusion::common::{Result, plan_err};
 use datafusion::logical_expr::{self, Expr, Operator, binary_expr};
 
+use crate::hive::expr::cast::is_widening;
 use crate::hive::expr::decimal::{Decimal, MAX_DIGITS};
 use crate::hive::expr::function::{Call, Function, Param::*, function};
 use crate::hive::expr::kernel::kernel;
@@ -53,6 +54,12 @@ pub fn compare(operator: Operator, mut left: Value, mut right: Value) -> Result<
         return Ok(Value::literal(false));
     }
     let ty = common_type(&left.ty, &right.ty)?;
+    // `<=>` looks for NULL before it converts, so a string that cannot be converted gives NULL.
+    if operator == Operator::IsNotDistinctFrom && (left.ty == Utf8 || right.ty == Utf8) && ty != Utf8 {
+        let (a, b) = (left.expr.clone().is_null(), right.expr.clone().is_null());
+        let [either, both] = [a.clone().or(b.clone()), a.and(b)].map(Value::condition);
+        return super::conditional::when(vec![either, both, compare(Operator::Eq, left, right)?]);
+    }
     if ty == Float64 && (left.ty == Utf8 || right.ty == Utf8) {
         (left, right) = (exact_double(left), exact_double(right));
     }
@@ -133,7 +140,7 @@ fn aligned(values: Vec<Value>, ty: &DataType) -> Result<Vec<Expr>> {
     let Decimal128(precision, scale) = *ty else {
         return values.into_iter().map(|value| Ok(value.cast_literal(ty)?.expr)).collect();
     };
-    let values = values.into_iter().map(|value| match value.ty.is_decimal() || value.ty.is_integer() {
+    let values = values.into_iter().map(|value| match value.ty.is_decimal() || is_widening(&value.ty, ty) {
         true => Ok(value),
         false => value.cast(ty),
     });
@@ -177,7 +184,36 @@ fn among(call: &Call) -> Result<Value> {
         _ if call.args.len() == 2 => return compare(Operator::Eq, value, first),
         _ => common_type(&value.ty, &first.ty)?,
     };
-    let mut list = aligned(call.args.clone(), &ty)?;
+    for item in &call.args {
+        if !is_cut(item, &ty)? {
+            continue;
+        }
+        return plan_err!(
+            "Hive would cut the {} in this IN list down to {}; put it first in the list",
+            types::type_name(&item.ty),
+            types::type_name(&ty)
+        );
+    }
+    let mut list = call.args.clone();
+    if ty.is_decimal() {
+        // Unlike `=`, a list of decimals is rounded when it needs more than 38 digits.
+        let decimals = call.args.iter().map(|arg| &arg.ty).filter(|ty| ty.is_decimal());
+        let common = decimals.fold(ty.clone(), |common, ty| types::wider_number(&common, ty));
+        for item in list.iter_mut().filter(|item| item.ty.is_decimal() && !is_widening(&item.ty, &common)) {
+            *item = item.clone().cast(&common)?;
+        }
+    }
+    let mut list = aligned(list, &ty)?;
     let value = list.remove(0);
     Ok(Value::condition(value.in_list(list, false)))
+}
+
+/// Whether a number may become another one when converted to `ty`.
+fn is_cut(item: &Value, ty: &DataType) -> Result<bool> {
+    let are_numbers = ty.is_numeric() && item.ty.is_numeric() && !(ty.is_decimal() && item.ty.is_decimal());
+    if !are_numbers || types::wider_number(ty, &item.ty) == *ty {
+        return Ok(false);
+    }
+    let unchanged = compare(Operator::IsNotDistinctFrom, item.clone().cast(ty)?, item.clone())?;
+    Ok(unchanged.constant()? != Some(true.into()))
 }

@@ -134,7 +134,7 @@ pub fn to_milliseconds(value: Value) -> Result<Value> {
     Ok(kernel("to_milliseconds", TIMESTAMP, [value], |batch| {
         let texts = batch.texts(0)?;
         batch.to_numbers(|row| {
-            let mut instant = batch.or_refuse(time_text::parse_timestamp(texts.at(row)?))??;
+            let mut instant = time_text::parse_timestamp(texts.at(row)?)?;
             instant.nanos -= instant.nanos % 1_000_000;
             batch.or_refuse(instant.micros())
         })

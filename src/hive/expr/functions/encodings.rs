@@ -17,6 +17,7 @@ pub const FUNCTIONS: &[Function] = &[
     function("sha,sha1", &[Bytes], |call| call.library(hash::sha1(), Utf8)),
     function("sha2", &[Bytes, Int], |call| match call.constant_integer(1, 0)? {
         0 | 224 | 256 | 384 | 512 => call.library(hash::sha2(), Utf8),
+        1 => Ok(Value::new(hash::sha1().call(vec![call.arg(0)?.expr]), Utf8)),
         _ => Value::null(&Utf8),
     }),
     function("crc32", &[Bytes], |call| call.library(hash::crc32(), Int64)),

@@ -88,7 +88,7 @@ pub fn square_root(variance: Value) -> Value {
 fn sign(call: &Call) -> Result<Value> {
     let value = call.arg(0)?;
     let ty = if value.ty.is_decimal() { Int32 } else { Float64 };
-    let sign = kernel("sign", Float64, [value.cast(&Float64)?], |batch| {
+    let sign = kernel("sign", Float64, [value.cast_explicitly(&Float64)?], |batch| {
         let x = batch.numbers::<f64>(0)?;
         let sign = |x| {
             if x > 0.0 {

@@ -161,7 +161,13 @@ fn conv(text: &str, from: i32, to: i32) -> Option<String> {
     let (from, radix) = (base(from.try_into().ok()?)?, u64::from(base(to.unsigned_abs())?));
     let mut negative = text.starts_with('-');
     let mut digits = text.chars().skip(negative.into()).map_while(|digit| digit.to_digit(from));
-    let read = digits.try_fold(0_u64, |sum, digit| sum.checked_mul(from.into())?.checked_add(digit.into()));
+    // Hive's test for overflow is signed, so it misses a number that has passed 2^63.
+    let read = digits.try_fold(0_u64, |sum, digit| {
+        match sum.checked_mul(from.into()).and_then(|sum| sum.checked_add(digit.into())) {
+            None if sum > i64::MAX as u64 => Some(sum.wrapping_mul(from.into()).wrapping_add(digit.into())),
+            next => next,
+        }
+    });
     let mut value = read.unwrap_or(u64::MAX);
     let is_high = value > i64::MAX as u64;
     if negative && to > 0 {

@@ -19,8 +19,9 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn round(call: &Call, rounding: Rounding) -> Result<Value> {
+    let has_places = call.arg_or(1, 0).constant()?.is_none_or(|places| !places.is_null());
     let ty = match call.arg(0)?.ty {
-        Decimal128(precision, scale) => {
+        Decimal128(precision, scale) if has_places => {
             let places = call.constant_integer(1, 0)?.clamp(-100, 100) as i32;
             let whole = i32::from(precision) - i32::from(scale) + i32::from(places < scale.into());
             let scale = places.clamp(0, MAX_DIGITS);

@@ -73,8 +73,24 @@ impl JavaRegex {
         Ok(())
     }
 
+    /// Java also finds an empty match between the two halves of an emoji, and so destroys it.
+    fn keeps_letters_whole(&self, text: &str) -> Matched<()> {
+        if text.is_ascii() || text.chars().all(|letter| letter.len_utf16() == 1) {
+            return Ok(());
+        }
+        match self.usual.find_from_pos("\u{fffd}\u{fffd}", 3).map_err(gave_up)? {
+            Some(found) if found.range() == (3..3) => {
+                Err("this regular expression matches the empty string, where Hive cuts an emoji in two; \
+                     use + rather than *"
+                    .into())
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// At most `limit` pieces, empty ones included.
     pub fn split<'t>(&self, text: &'t str, limit: usize) -> Matched<Vec<&'t str>> {
+        self.keeps_letters_whole(text)?;
         let (mut pieces, mut start) = (Vec::new(), 0);
         self.each_match(text, |found| {
             if found.end > 0 {
@@ -89,6 +105,9 @@ impl JavaRegex {
 
     /// In `replacement`, `$1` and `${name}` are groups, and a backslash takes the next letter as it is.
     pub fn replace_all(&self, text: &str, replacement: &str, out: &mut String) -> Matched<()> {
+        if !replacement.is_empty() {
+            self.keeps_letters_whole(text)?;
+        }
         let is_plain = !replacement.contains(['$', '\\']);
         let mut start = 0;
         self.each_match(text, |found| {
