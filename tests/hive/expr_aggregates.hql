@@ -246,3 +246,4 @@ select g, sum(i) / sum(sum(i)) over (), rank() over (order by sum(m) desc) from 
 |c	-0.6363636363636364	3
 |b	NULL	4
 select sum(cast(1 as decimal(10,2))), sum(0.50), max(1.50), min(cast(1 as decimal(5,2))) from a;
+|7	3.5	1.5	1.00

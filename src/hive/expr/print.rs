@@ -15,6 +15,8 @@ use super::decimal::Decimal;
 use super::java::double;
 use super::time_text;
 
+const YEAR_10000: i64 = 2_932_897 * time_text::DAY;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     /// A column of the output: decimals are padded to their scale.
@@ -85,7 +87,14 @@ fn writer(values: &dyn Array, style: Style) -> Result<Writer<'_>> {
             out.push_str(&String::from_utf8_lossy(values.as_binary::<i32>().value(row)));
         }),
         Date32 => each::<Date32Type>(values, |days, out| time_text::write_date(days.into(), out)),
-        Timestamp(TimeUnit::Microsecond, _) => each::<TimestampMicrosecondType>(values, time_text::write_timestamp),
+        Timestamp(TimeUnit::Microsecond, _) => {
+            if arrow::compute::max(values.as_primitive::<TimestampMicrosecondType>()) >= Some(YEAR_10000) {
+                return exec_err!(
+                    "a timestamp is past the year 9999, where Hive garbles it; check its unit and digits"
+                );
+            }
+            each::<TimestampMicrosecondType>(values, time_text::write_timestamp)
+        }
         Interval(IntervalUnit::YearMonth) => each::<IntervalYearMonthType>(values, time_text::write_year_month),
         Duration(TimeUnit::Microsecond) => each::<DurationMicrosecondType>(values, time_text::write_day_time),
         List(_) => {

@@ -181,11 +181,8 @@ fn write_clock(micros: i64, out: &mut String) {
 }
 
 pub fn write_timestamp(micros: i64, out: &mut String) {
-    let start = out.len();
     write_date(micros.div_euclid(DAY), out);
     write_clock(micros.rem_euclid(DAY), out);
-    // Hive takes all after the 19th letter for the fraction, so a year past 9999 repeats digits.
-    out.extend_from_within(start + 19..);
     if micros % SECOND != 0 {
         let _ = write!(out, ".{:06}", micros.rem_euclid(SECOND));
         out.truncate(out.trim_end_matches('0').len());

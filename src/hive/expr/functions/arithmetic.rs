@@ -2,8 +2,8 @@
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::DataType::{self, *};
-use datafusion::logical_expr::Expr;
 use datafusion::common::{Result, ScalarValue};
+use datafusion::logical_expr::Expr;
 
 use crate::hive::expr::batch::Batch;
 use crate::hive::expr::cast::to_wrapped;
@@ -81,7 +81,8 @@ pub fn apply(operator: Operator, left: Value, right: Value) -> Result<Value> {
     if ty.is_integer() {
         // Beside a column, Hive's optimiser turns a tinyint or smallint literal into an int.
         let is_literal = |value: &Value| value.ty == ty && matches!(value.expr, Expr::Literal(..));
-        let is_promoted = (is_literal(&left) && right.constant()?.is_none()) || (is_literal(&right) && left.constant()?.is_none());
+        let is_promoted =
+            (is_literal(&left) && right.constant()?.is_none()) || (is_literal(&right) && left.constant()?.is_none());
         let ty = if is_promoted { types::wider_number(&ty, &Int32) } else { ty };
         let args = [left.cast(&Int64)?, right.cast(&Int64)?];
         return Ok(kernel(name, ty, args, move |batch| on_integers(operator, batch)));
