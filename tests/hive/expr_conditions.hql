@@ -264,12 +264,12 @@ select id, i in (0,7.5) from n;
 select id from n where i<>7 and i<>0 and (i=-7 or i=7);
 |4
 select id, i=i, o or not o from n;
-|1	true	true	false
-|2	true	true	false
-|3	NULL	NULL	false
-|4	true	true	false
-|5	true	true	false
-|6	true	true	false
+|1	true	true
+|2	true	true
+|3	NULL	NULL
+|4	true	true
+|5	true	true
+|6	true	true
 select id, cast(t as int)=300, cast(t as bigint)<1000, m>1000000000000, m=0.055, m>=0.045, i<2147483647.5 from n;
 |1	false	true	false	false	true	true
 |2	false	true	false	false	false	true

@@ -317,7 +317,9 @@ select interval 'x' day;
 select current_date = to_date(current_timestamp), current_date > '2020-01-01', abs(unix_timestamp() - unix_timestamp(current_timestamp)) < 86400;
 |true	true	true
 select id, date_add(dt,1) from d where id > 6;
+|7	+10000-01-01
+|8	2019-12-30
 -- refused: past the year 9999
 select cast(concat(id, '0000-01-31 01:02:03.5') as timestamp) from d where id > 6;
-|7	+70000-01-31 01:02:03.5	+10000-01-01
-|8	+80000-01-31 01:02:03.5	2019-12-30
+|+70000-01-31 01:02:03.5
+|+80000-01-31 01:02:03.5
