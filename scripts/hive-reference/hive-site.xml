@@ -25,6 +25,7 @@
   <property><name>hive.materializedview.rewriting</name><value>false</value></property>
   <property><name>hive.server2.logging.operation.enabled</name><value>false</value></property>
   <property><name>hive.query.reexecution.enabled</name><value>false</value></property>
+  <property><name>hive.async.log.enabled</name><value>false</value></property>
   <!-- Many sites allow comparing a bigint with a string or double, so daylake answers it. -->
   <property><name>hive.strict.checks.type.safety</name><value>false</value></property>
   <!-- The vectorised operators disagree with the row operators in corners; the row operators are the reference. -->
