@@ -5,6 +5,8 @@ pub mod error;
 #[cfg(feature = "sql")]
 pub mod hive;
 pub mod parallel;
+#[cfg(feature = "sql")]
+pub mod pipeline;
 pub mod project;
 pub mod source;
 pub mod sync;

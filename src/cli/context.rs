@@ -44,7 +44,8 @@ pub struct Context {
     pub memory: Option<u64>,
     pub dry_run: bool,
     pub json: bool,
-    warehouse: Option<String>,
+    /// The warehouse that the flag or the environment names.
+    pub warehouse: Option<String>,
 }
 
 impl Context {

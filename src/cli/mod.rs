@@ -1,8 +1,12 @@
 //! The command line: one file per command.
 
 mod context;
+#[cfg(feature = "sql")]
+mod history;
 mod progress;
 mod rollback;
+#[cfg(feature = "sql")]
+mod run;
 mod selection;
 #[cfg(feature = "sql")]
 mod sql;
@@ -30,6 +34,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Sync, then run every job that is due
+    #[cfg(feature = "sql")]
+    Run(run::Arguments),
+    /// List past runs of jobs
+    #[cfg(feature = "sql")]
+    History(history::Arguments),
     /// Run HiveQL from the command line, a file or a prompt
     #[cfg(feature = "sql")]
     Sql(sql::Arguments),
@@ -64,6 +74,10 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<()> {
     let context = Context::new(arguments.flags)?;
     match arguments.command {
+        #[cfg(feature = "sql")]
+        Command::Run(arguments) => run::run(&context, &arguments),
+        #[cfg(feature = "sql")]
+        Command::History(arguments) => history::run(&context, &arguments),
         #[cfg(feature = "sql")]
         Command::Sql(arguments) => sql::run(&context, &arguments),
         Command::Sync(arguments) => sync::run(&context, arguments),

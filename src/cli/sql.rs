@@ -13,7 +13,7 @@ use clap::Args;
 use super::{Context, terminal};
 use crate::error::{Error, Result};
 use crate::hive::{Options, Script, Session};
-use crate::project::{Zone, expand_environment, read_text};
+use crate::project::{Zone, date_variable, expand_environment, read_text};
 use output::Printer;
 
 #[derive(Args)]
@@ -81,12 +81,11 @@ fn open(context: &Context, arguments: &Arguments) -> Result<Session> {
     let date = context.date.unwrap_or(warehouse.zone(context.zone)?.unwrap_or(Zone::UTC).yesterday());
     let mut variables = BTreeMap::new();
     // Scripts have their own ${dt}, so a forgotten --hivevar must not quietly become yesterday.
-    variables
-        .extend((context.date.is_some() || context.project.is_some()).then(|| ("dt".to_owned(), date.to_string())));
+    let date = (context.date.is_some() || context.project.is_some()).then_some(date);
     for (name, value) in context.project.iter().flat_map(|project| &project.variables) {
         variables.extend(expand_environment(value).ok().map(|value| (name.clone(), value)));
     }
-    let variables = Arc::new(move |name: &str| variables.get(name).cloned());
+    let variables = Arc::new(move |name: &str| variables.get(name).cloned().or_else(|| date_variable(name, date?)));
     let options = Options { zone: context.zone, memory: context.memory, variables, ..Options::default() };
     let mut session = Session::new(warehouse, options)?;
     for (name, value) in &arguments.hivevar {

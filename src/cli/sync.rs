@@ -4,6 +4,7 @@ use super::selection::Selection;
 use super::{Context, progress, summary};
 use crate::error::{Error, Result};
 use crate::sync::{self, Action, Request, Summary};
+use crate::warehouse::Warehouse;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,7 +22,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<()> {
 
 /// Runs a sync or a verify, and prints its summary.
 pub fn carry_out(context: &Context, request: &Request) -> Result<()> {
-    let summary = watch(context, request)?;
+    let summary = watch(&checked_warehouse(context)?, request)?;
     if summary.tables.is_empty() {
         return Err(Error::usage("no table is selected")
             .hint("check the names, and the project's [tables] and [logs] sections"));
@@ -30,7 +31,17 @@ pub fn carry_out(context: &Context, request: &Request) -> Result<()> {
     summary::verdict(&summary)
 }
 
-pub fn watch(context: &Context, request: &Request) -> Result<Summary> {
-    let warehouse = context.warehouse()?;
-    progress::showing(|meters| sync::run(&warehouse, request, meters))
+fn checked_warehouse(context: &Context) -> Result<Warehouse> {
+    match context.project.as_ref().filter(|project| !project.checks.is_empty()) {
+        None => context.warehouse(),
+        #[cfg(feature = "sql")]
+        Some(project) => super::run::checked_warehouse(context, project),
+        #[cfg(not(feature = "sql"))]
+        Some(_) => Err(Error::usage("the project has checks, which this build of daylake cannot run")
+            .hint("use a build with the `sql` feature, which is the default")),
+    }
+}
+
+pub fn watch(warehouse: &Warehouse, request: &Request) -> Result<Summary> {
+    progress::showing(|meters| sync::run(warehouse, request, meters))
 }

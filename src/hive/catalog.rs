@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 use super::refusal::{Locate, Refusal, Result};
+use super::supervisor::Supervision;
 use super::syntax::ast::{Name, TableRef};
 use crate::error::AtPath;
 use crate::warehouse::{Column, Database, Definition, Partitions, Table, TableName, Transaction, Warehouse};
@@ -45,13 +46,23 @@ pub struct Catalog {
     pub database: String,
     /// Present while statements are planned but not run.
     pub rehearsal: Option<Rehearsal>,
+    /// Tables that stand in for the warehouse's, such as those with rows that are not published yet.
+    pub previews: BTreeMap<TableName, Table>,
+    pub supervision: Option<Supervision>,
     /// Temporary tables are a warehouse of their own, which goes with the session.
     temporary: Option<(Warehouse, TempDir)>,
 }
 
 impl Catalog {
     pub fn new(warehouse: Warehouse) -> Self {
-        Self { warehouse, database: DEFAULT_DATABASE.to_owned(), rehearsal: None, temporary: None }
+        Self {
+            warehouse,
+            database: DEFAULT_DATABASE.to_owned(),
+            rehearsal: None,
+            previews: BTreeMap::new(),
+            supervision: None,
+            temporary: None,
+        }
     }
 
     pub fn name(&self, table: &TableRef) -> Result<TableName> {
@@ -75,7 +86,10 @@ impl Catalog {
         }
         let temporary = self.temporary.as_ref().map(|(warehouse, _)| warehouse.table(name)).transpose()?.flatten();
         let is_temporary = temporary.is_some();
-        let table = if is_temporary { temporary } else { self.warehouse.table(name)? };
+        let table = match temporary.or_else(|| self.previews.get(name).cloned()) {
+            None => self.warehouse.table(name)?,
+            own => own,
+        };
         Ok(table.map(|table| Entry {
             name: name.clone(),
             definition: Arc::new(table.definition().clone()),
@@ -153,6 +167,7 @@ impl Catalog {
 
     pub fn begin(&mut self, name: &TableName, temporary: bool) -> Result<Transaction> {
         if !temporary {
+            self.publish(Some(name))?;
             return Ok(self.warehouse.begin(name)?);
         }
         let (warehouse, _) = match &mut self.temporary {

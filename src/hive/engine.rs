@@ -46,7 +46,7 @@ pub struct Engine {
 }
 
 /// Half of what the machine, or the container, has.
-fn default_memory() -> u64 {
+pub fn default_memory() -> u64 {
     let number =
         |path| std::fs::read_to_string(path).ok()?.split_whitespace().find_map(|word| word.parse::<u64>().ok());
     let machine = number("/proc/meminfo").map_or(4 << 30, |kilobytes| kilobytes << 10);

@@ -18,6 +18,34 @@ pub struct Lineage {
     pub reads: BTreeSet<TableName>,
     /// Tables and views that it creates, fills, alters or drops.
     pub writes: BTreeSet<TableName>,
+    /// Those whose rows it changes, and the views that it makes.
+    pub fills: BTreeSet<TableName>,
+    /// Those that it creates.
+    pub declares: BTreeSet<TableName>,
+    /// Those that it drops or renames, or renames another to.
+    pub resets: BTreeSet<TableName>,
+    /// Those that it resets, truncates or drops partitions of.
+    pub removes: BTreeSet<TableName>,
+}
+
+impl Lineage {
+    fn write(&mut self, name: TableName, statement: &Statement) {
+        use Statement::{CreateTable, CreateView, Drop, Truncate};
+        let renames = matches!(statement, Statement::Alter { change: Alter::Rename(_), .. });
+        let resets = renames || matches!(statement, Drop { .. });
+        let empties =
+            matches!(statement, Truncate { .. } | Statement::Alter { change: Alter::DropPartitions { .. }, .. });
+        let sets = [
+            (&mut self.writes, true),
+            (&mut self.fills, !matches!(statement, CreateTable(create) if create.query.is_none())),
+            (&mut self.declares, renames || matches!(statement, CreateTable(_) | CreateView(_))),
+            (&mut self.resets, resets),
+            (&mut self.removes, resets || empties),
+        ];
+        for (set, _) in sets.into_iter().filter(|(_, belongs)| *belongs) {
+            set.insert(name.clone());
+        }
+    }
 }
 
 struct Walk<'a> {
@@ -78,7 +106,7 @@ impl Walk<'_> {
             if matches!(&statement, Statement::CreateTable(create) if create.temporary) {
                 self.temporary.insert(name);
             } else if !self.temporary.contains(&name) {
-                self.lineage.writes.insert(name);
+                self.lineage.write(name, &statement);
             }
         }
         Ok(true)

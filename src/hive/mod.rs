@@ -17,12 +17,15 @@ mod script;
 mod session;
 mod settings;
 mod spool;
+mod supervisor;
 mod syntax;
 mod write;
 
+pub use engine::default_memory;
 pub use lineage::Lineage;
 pub use rows::{Heading, Rows};
 pub use script::{Script, ends_statement};
 pub use session::{Options, Outcome, Session};
 pub use settings::Variables;
+pub use supervisor::{Scan, Supervisor};
 pub use write::Written;

@@ -78,6 +78,13 @@ impl Script {
         Self { name: name.into(), text: text.into() }
     }
 
+    /// The words of its statements, line by line, without comments, indentation or empty lines.
+    pub fn essence(&self) -> String {
+        let statements = split(&self.text).0;
+        let lines = statements.iter().flat_map(|(_, text)| text.lines().map(str::trim).chain([";"]));
+        lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
     pub(super) fn pieces(&self) -> impl Iterator<Item = Piece> {
         split(&self.text).0.into_iter().map(|(start, text)| Piece { text, start, substitutions: Vec::new() })
     }

@@ -1,6 +1,7 @@
 //! What the user asked for: `daylake.toml`, the matching flags, dates and variables.
 
 mod calendar;
+mod check;
 mod logs;
 mod source;
 mod table;
@@ -16,11 +17,12 @@ use serde::Deserialize;
 use crate::error::{Error, Result};
 
 pub use calendar::{Zone, parse_date};
+pub use check::{Bounds, ChangeBand, CheckSettings, JobSettings, Literal, Start};
 pub use logs::{LogFormat, LogSettings};
 pub use source::{Secret, SourceSettings, SslMode};
 pub use table::{Deletes, Every, FileFormat, Grain, Mode, TableSettings};
 pub use text_file::read_text;
-pub use variables::expand_environment;
+pub use variables::{date_variable, expand_environment};
 
 pub const PROJECT_FILE: &str = "daylake.toml";
 
@@ -42,9 +44,22 @@ pub struct Project {
     /// Values for `${name}` in jobs.
     #[serde(default)]
     pub variables: BTreeMap<String, String>,
+    /// The first date that the jobs are due for, if not that of their first run.
+    pub start: Option<Start>,
+    /// How many days back late input restates results by itself.
+    pub restate_days: Option<u16>,
+    #[serde(default)]
+    pub jobs: BTreeMap<String, JobSettings>,
+    #[serde(default)]
+    pub checks: Vec<CheckSettings>,
 }
 
 impl Project {
+    /// The names, or patterns, of the tables that a sync fills.
+    pub fn synced_tables(&self) -> impl Iterator<Item = &String> {
+        self.tables.keys().chain(self.logs.keys())
+    }
+
     /// Reads the folder's project file, if it has one.
     pub fn load(dir: &Path) -> Result<Option<Self>> {
         let path = dir.join(PROJECT_FILE);

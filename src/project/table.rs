@@ -125,7 +125,7 @@ pub(super) fn read_choice<'de, D: Deserializer<'de>, T: ValueEnum + ToString>(in
     })
 }
 
-fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+pub(super) fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "expected a name in quotes, or a list of them")]
     enum Names {

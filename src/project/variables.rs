@@ -1,3 +1,5 @@
+use chrono::{Datelike, Days, Months, NaiveDate, TimeDelta, Weekday};
+
 use crate::error::{Error, Result};
 
 /// Replaces `${NAME}` and `${NAME:-default}` with values from the environment.
@@ -20,4 +22,35 @@ pub fn expand_environment(text: &str) -> Result<String> {
         rest = after;
     }
     Ok(expanded + rest)
+}
+
+/// The value of a variable that spells the business date. A suffix such as `-7` first moves the date by days.
+pub fn date_variable(name: &str, date: NaiveDate) -> Option<String> {
+    let (name, offset) = name.find(['+', '-']).map_or((name, "0"), |at| name.split_at(at));
+    let date = date.checked_add_signed(TimeDelta::days(offset.parse::<i16>().ok()?.into()))?;
+    let (week, month_start) = (date.week(Weekday::Mon), date.with_day(1)?);
+    Some(match name {
+        "dt" => date.to_string(),
+        "dt_compact" => date.format("%Y%m%d").to_string(),
+        "month" => date.format("%Y-%m").to_string(),
+        "month_start" => month_start.to_string(),
+        "month_end" => (month_start + Months::new(1) - Days::new(1)).to_string(),
+        "week_start" => week.first_day().to_string(),
+        "week_end" => week.last_day().to_string(),
+        "now" => format!("{} 00:00:00", date.succ_opt()?),
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offsets_move_the_date_before_it_is_spelt() {
+        let value = |name| date_variable(name, "2024-03-01".parse().unwrap()).unwrap_or_default();
+        let names = ["dt", "dt_compact-1", "month-1", "month_end-1", "week_start", "week_end+7", "now", "dt-", "dt-1d"];
+        let values = "2024-03-01|20240229|2024-02|2024-02-29|2024-02-26|2024-03-10|2024-03-02 00:00:00||";
+        assert_eq!(names.map(value).join("|"), values);
+    }
 }

@@ -181,8 +181,11 @@ impl<'a> Job<'a> {
         }
         transaction.watermark = Some(serde_json::to_value(watermark).map_err(Error::failed)?);
         if transaction.changes_anything() {
-            let committed =
-                transaction.commit(Origin { job: "sync".to_owned(), date: Some(self.run.date), inputs: Vec::new() })?;
+            let committed = transaction.commit(Origin {
+                job: "sync".to_owned(),
+                date: Some(self.run.date),
+                ..Origin::default()
+            })?;
             self.report.record(&committed);
         }
         Ok(())

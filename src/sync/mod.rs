@@ -28,7 +28,7 @@ use crate::warehouse::Warehouse;
 pub use logs::LogTable;
 pub use progress::{Meter, Meters};
 pub use proof::Difference;
-pub use report::{Report, Summary};
+pub use report::{Report, Summary, error_text};
 use round::{Outcome, Round};
 
 const RETRIES: u32 = 5;

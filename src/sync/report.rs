@@ -86,7 +86,7 @@ impl Summary {
     }
 }
 
-fn error_text<S: Serializer>(error: &Option<Error>, output: S) -> Result<S::Ok, S::Error> {
+pub fn error_text<S: Serializer>(error: &Option<Error>, output: S) -> Result<S::Ok, S::Error> {
     let parts = |error: &Error| serde_json::json!({ "message": error.message(), "hint": error.next_step(), "status": error.exit_status() });
     error.as_ref().map(parts).serialize(output)
 }

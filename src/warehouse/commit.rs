@@ -53,13 +53,30 @@ pub struct Origin {
     pub date: Option<NaiveDate>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input>,
+    /// Which of the job's runs wrote the file. Later runs have higher numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Effect>,
+}
+
+/// What a job's file did to its partition, which decides whether a rerun can take it back.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Appended,
+    /// It overwrote a partition that had no rows.
+    Created,
+    Replaced,
+    /// The job removed what it made the file from.
+    Moved,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Input {
     pub table: TableName,
     pub version: u64,
-    /// The partitions that were read, or `None` for all.
+    /// The partitions that were read, or `None` for all. `A..B` stands for those from A through B.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partitions: Option<Vec<String>>,
 }

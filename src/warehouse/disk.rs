@@ -54,13 +54,16 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     bytes.map(|bytes| serde_json::from_slice(&bytes).at(path)).transpose()
 }
 
-/// Writes a file whole or not at all. The caller holds a lock that covers the path.
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write(path, &serde_json::to_vec_pretty(value).at(path)?)
+}
+
+/// Writes a file whole or not at all. The caller holds a lock that covers the path.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let unfinished = path.with_extension("unfinished");
-    let bytes = serde_json::to_vec_pretty(value).at(path)?;
     create_parent(path)?;
     let mut file = File::create(&unfinished).at(path)?;
-    file.write_all(&bytes).and_then(|()| file.sync_all()).at(path)?;
+    file.write_all(bytes).and_then(|()| file.sync_all()).at(path)?;
     fs::rename(&unfinished, path).at(path)?;
     sync_parent(path)
 }

@@ -61,15 +61,23 @@ pub fn list_partitions(table_folder: &Path, columns: &[Column]) -> Result<Vec<St
 impl Table {
     /// Whether the partition is whatever its folder holds, and not what the commit lists.
     pub fn is_listed(&self, partition: &str) -> bool {
-        self.definition().listed || self.definition().partition_locations.contains_key(partition)
+        (self.definition().listed && !self.unpublished.contains(partition))
+            || self.definition().partition_locations.contains_key(partition)
     }
 
     pub fn files(&self, partition: &str) -> Result<Vec<DataFile>> {
+        let known = self.commit.partitions.get(partition).map_or(&[][..], |known| &known.files);
+        let with_origin = |file: DataFile| {
+            let same = known.iter().find(|other| (&other.path, other.bytes) == (&file.path, file.bytes));
+            DataFile { origin: same.and_then(|same| same.origin.clone()), ..file }
+        };
         match self.definition().partition_locations.get(partition) {
             // An absolute path replaces the table's folder when it is joined to it.
             Some(location) => list_files(Path::new(""), &self.layout.root.join(location).to_string_lossy()),
-            None if self.definition().listed => list_files(&self.folder(), partition),
-            None => Ok(self.commit.partitions.get(partition).map(|known| known.files.clone()).unwrap_or_default()),
+            None if self.is_listed(partition) => {
+                Ok(list_files(&self.folder(), partition)?.into_iter().map(with_origin).collect())
+            }
+            None => Ok(known.to_vec()),
         }
     }
 }

@@ -10,6 +10,7 @@ mod definition;
 mod disk;
 pub mod failpoint;
 mod file;
+mod journal;
 mod layout;
 mod listing;
 mod log;
@@ -24,24 +25,26 @@ mod transaction;
 mod types;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::project::Zone;
 
-pub use commit::{Commit, DataFile, Input, Origin, Partition, Partitions};
+pub use commit::{Commit, DataFile, Effect, Input, Origin, Partition, Partitions};
 pub use conform::conform;
 pub use databases::Database;
 pub use definition::{Column, Definition, Format, View, same_name};
 pub use file::{Batches, Share, key_ordinals};
+pub use journal::Journal;
 pub use listing::{list_files, list_partitions};
 pub use name::{DEFAULT_PARTITION, TableName, partition_path, partition_values};
 pub use parquet::read as read_parquet;
 pub use stage::{Files, PartitionWriter, Pieces, Routing, Stage};
 pub use table::Table;
 pub use text::TextFormat;
-pub use transaction::{Committed, Transaction};
+pub use transaction::{Committed, Gate, Transaction};
 pub use types::ColumnType;
 
 use layout::Layout;
@@ -58,6 +61,7 @@ struct Marker {
 #[derive(Clone, Debug)]
 pub struct Warehouse {
     root: PathBuf,
+    gate: Option<Arc<dyn Gate>>,
 }
 
 impl Warehouse {
@@ -70,7 +74,7 @@ impl Warehouse {
         if root.is_file() {
             return Err(unusable(&"it is a file"));
         }
-        let warehouse = Self { root: std::path::absolute(root).map_err(|why| unusable(&why))? };
+        let warehouse = Self { root: std::path::absolute(root).map_err(|why| unusable(&why))?, gate: None };
         match warehouse.marker()? {
             Some(marker) if marker.format > FORMAT => {
                 Err(Error::failed(format!("{} was written in format {}", root.display(), marker.format))
@@ -78,6 +82,12 @@ impl Warehouse {
             }
             _ => Ok(warehouse),
         }
+    }
+
+    /// The same warehouse, in which no rows are published unless the gate admits them.
+    #[must_use]
+    pub fn behind(self, gate: Arc<dyn Gate>) -> Self {
+        Self { gate: Some(gate), ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -144,7 +154,7 @@ impl Warehouse {
     /// Takes the table's write lock, waiting for any other writer.
     pub fn begin(&self, name: &TableName) -> Result<Transaction> {
         self.settle(None)?;
-        Transaction::begin(self.layout(name))
+        Transaction::begin(self.layout(name), self.gate.clone())
     }
 
     /// Finishes the commits of runs that died, and drops their temporary partitions.

@@ -1,5 +1,6 @@
 //! A table as of one commit.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,11 +13,17 @@ use crate::error::{AtPath, Error, Result};
 pub struct Table {
     pub commit: Arc<Commit>,
     pub(super) layout: Layout,
+    /// In a preview, the partitions whose new files are still in the temporary partition.
+    pub(super) unpublished: Arc<BTreeSet<String>>,
 }
 
 impl Table {
+    pub(super) fn new(commit: Commit, layout: &Layout) -> Self {
+        Self { commit: Arc::new(commit), layout: layout.clone(), unpublished: Arc::default() }
+    }
+
     pub(super) fn latest(layout: &Layout) -> Result<Option<Self>> {
-        Ok(log::latest(layout)?.map(|commit| Self { commit: Arc::new(commit), layout: layout.clone() }))
+        Ok(log::latest(layout)?.map(|commit| Self::new(commit, layout)))
     }
 
     pub fn name(&self) -> &TableName {
@@ -70,7 +77,32 @@ impl Table {
         self
     }
 
+    /// The table with only some of its partitions.
+    #[must_use]
+    pub fn only(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        Arc::make_mut(&mut self.commit).partitions.retain(|path, _| keep(path));
+        self
+    }
+
+    /// The table without the files that are not to be seen.
+    #[must_use]
+    pub fn showing(mut self, shows: impl Fn(&DataFile) -> bool) -> Self {
+        if !self.commit.files().all(&shows) {
+            Arc::make_mut(&mut self.commit)
+                .partitions
+                .values_mut()
+                .for_each(|partition| partition.files.retain(&shows));
+        }
+        self
+    }
+
     pub(super) fn find(&self, file: &DataFile) -> Result<(PathBuf, File)> {
+        if self.unpublished.contains(file.partition()) {
+            let staged = self.layout.stage().join(file.name());
+            if let Some(opened) = disk::if_present(File::open(&staged)).at(&staged)? {
+                return Ok((staged, opened));
+            }
+        }
         let open = |dir: PathBuf| {
             let path = dir.join(&file.path);
             Ok::<_, Error>(disk::if_present(File::open(&path)).at(&path)?.map(|opened| (path, opened)))

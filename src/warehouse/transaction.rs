@@ -9,9 +9,15 @@ use serde::de::DeserializeOwned;
 
 use super::layout::Layout;
 use super::{
-    Commit, DataFile, Definition, Files, Origin, Partition, Partitions, Stage, Table, disk, failpoint, log, publish,
+    Commit, DataFile, Definition, Files, Origin, Partition, Partitions, Stage, Table, TableName, disk, failpoint, log,
+    publish,
 };
 use crate::error::{Error, Result};
+
+/// Looks at rows before they are published. An error leaves the table as it was.
+pub trait Gate: std::fmt::Debug + Send + Sync {
+    fn admit(&self, transaction: &Transaction, origin: &Origin) -> Result<()>;
+}
 
 pub struct Transaction {
     /// The next commit's definition, partitions and watermark. They start as the latest commit's.
@@ -22,6 +28,8 @@ pub struct Transaction {
     layout: Layout,
     stages: Vec<Arc<Stage>>,
     replaces_all: bool,
+    spared: BTreeSet<String>,
+    gate: Option<Arc<dyn Gate>>,
     _lock: File,
 }
 
@@ -35,9 +43,11 @@ pub struct Committed {
 }
 
 impl Transaction {
-    pub(super) fn begin(layout: Layout) -> Result<Self> {
+    pub(super) fn begin(layout: Layout, gate: Option<Arc<dyn Gate>>) -> Result<Self> {
         let lock = disk::lock(&layout.lock(), || ::log::info!("{}: waiting for another run to finish", layout.name))?;
-        Self::locked(layout, lock)
+        let mut transaction = Self::locked(layout, lock)?;
+        transaction.gate = gate;
+        Ok(transaction)
     }
 
     /// Cleans up after a dead writer. A live one is left to do so itself.
@@ -60,10 +70,16 @@ impl Transaction {
             layout,
             stages: Vec::new(),
             replaces_all: false,
+            spared: BTreeSet::new(),
+            gate: None,
             _lock: lock,
         };
         transaction.drop_stage_unless_resumable()?;
         Ok(transaction)
+    }
+
+    pub fn name(&self) -> &TableName {
+        &self.layout.name
     }
 
     /// The table as this transaction found it.
@@ -121,6 +137,32 @@ impl Transaction {
         self.partitions.retain(|path, _| spare(path) || !expired.contains(path));
     }
 
+    /// Keeps what `retain` kept when the written partitions were the newest, so that a backfill sees what each night saw.
+    pub fn spare_window(&mut self) {
+        self.spared = self.written().last().map_or_else(BTreeSet::new, |newest| {
+            self.definition.retained_with(newest, self.partitions.keys().map(String::as_str))
+        });
+    }
+
+    /// The partitions that a commit would add or change.
+    pub fn written(&self) -> BTreeSet<String> {
+        self.partitions.keys().filter(|path| self.is_written(path)).cloned().collect()
+    }
+
+    /// The table as a commit would leave it. It can be read while this transaction lasts.
+    pub fn preview(&self) -> Table {
+        let commit = Commit {
+            version: self.version(),
+            time: chrono::Utc::now(),
+            origin: Origin::default(),
+            definition: self.definition.clone(),
+            watermark: self.watermark.clone(),
+            changed: Vec::new(),
+            partitions: self.partitions.clone(),
+        };
+        Table { unpublished: Arc::new(self.written()), ..Table::new(commit, &self.layout) }
+    }
+
     /// Goes back to the commit before the latest, whose number it returns.
     pub fn restore_previous(&mut self) -> Result<u64> {
         if self.definition.listed {
@@ -166,10 +208,13 @@ impl Transaction {
 
     /// Syncs the files, writes the commit, and makes the table's folder match it.
     pub fn commit(mut self, origin: Origin) -> Result<Committed> {
-        let written: BTreeSet<String> = self.partitions.keys().filter(|path| self.is_written(path)).cloned().collect();
+        if let Some(gate) = self.gate.as_ref().filter(|_| self.changes_files()) {
+            gate.admit(&self, &origin)?;
+        }
+        let (written, spared) = (self.written(), std::mem::take(&mut self.spared));
         if !written.is_empty() {
             // A rebuilt old date stays until the next write, since later jobs are about to read it.
-            self.expire(|path| written.contains(path));
+            self.expire(|path| written.contains(path) || spared.contains(path));
         }
         let dropped = self.dropped();
         let commit = self.next_commit(origin, &written, &dropped);
@@ -192,14 +237,14 @@ impl Transaction {
         failpoint::reached("published");
         log::prune(&self.layout, commit.version)?;
         failpoint::reached("pruned");
-        let table = Table { commit: Arc::new(commit), layout: self.layout.clone() };
+        let table = Table::new(commit, &self.layout);
         Ok(Committed { table, written: written.into_iter().collect(), dropped })
     }
 
     /// Records a change, if there is one, and moves no file: the folder is right as it is.
     pub fn commit_in_place(mut self, origin: Origin) -> Result<()> {
         if self.changes_anything() {
-            let written = self.partitions.keys().filter(|path| self.is_written(path)).cloned().collect();
+            let written = self.written();
             let commit = Commit { changed: Vec::new(), ..self.next_commit(origin, &written, &[]) };
             log::append(&self.layout, &commit)?;
             log::prune(&self.layout, commit.version)?;

@@ -12,7 +12,7 @@ use crate::hive::scan;
 use crate::hive::session::{Outcome, Session};
 use crate::hive::syntax::ast::{Name, TableRef};
 use crate::hive::syntax::statements::{PartitionSpec, PartitionTerm};
-use crate::hive::write::Spec;
+use crate::hive::write::{Change, Spec};
 use crate::warehouse::{Partitions, Transaction, list_partitions};
 
 /// The paths of the partitions that meet every term.
@@ -102,20 +102,21 @@ impl Session {
         if self.is_rehearsal() {
             return Ok(());
         }
-        let mut transaction =
-            if entry.definition.external { self.catalog.change(entry)? } else { self.change(entry)?.transaction };
+        let mut change = match entry.definition.external {
+            true => Change::new(entry.clone(), self.catalog.change(entry)?),
+            false => self.change(entry)?,
+        };
         for terms in specs {
-            for path in matching(entry, &transaction.partitions, terms)? {
-                transaction.partitions.remove(&path);
-                transaction.definition.partition_locations.remove(&path);
+            for path in matching(entry, &change.transaction.partitions, terms)? {
+                change.transaction.partitions.remove(&path);
+                change.transaction.definition.partition_locations.remove(&path);
+                change.trail.add(&path, &[], true);
             }
         }
         if entry.definition.external {
-            transaction.commit_in_place(self.options.origin.clone())?;
-        } else if transaction.changes_anything() {
-            let _ = transaction.commit(self.options.origin.clone())?;
+            return Ok(change.transaction.commit_in_place(self.options.origin.clone())?);
         }
-        Ok(())
+        self.commit(change, Vec::new()).map(drop)
     }
 
     /// Also takes in the files that were copied into the folders of known partitions.

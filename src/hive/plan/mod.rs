@@ -63,7 +63,7 @@ impl<'a> Planner<'a> {
             catalog,
             settings,
             context,
-            reads: Reads::default(),
+            reads: Reads::new(catalog.supervisor()),
             database: catalog.database.clone(),
             ctes: Vec::new(),
             outer: None,

@@ -21,6 +21,7 @@ use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder};
 
 use super::catalog::Entry;
 use super::refusal::Result;
+use super::supervisor::Supervisor;
 use crate::parallel::lock;
 use crate::warehouse::{Input, TableName};
 pub use decode::scalars;
@@ -33,16 +34,23 @@ pub use table::{partition_rows, table};
 
 /// The tables and partitions that a statement's scans have been planned to read.
 #[derive(Clone, Debug, Default)]
-pub struct Reads(Arc<Mutex<BTreeMap<TableName, Input>>>);
+pub struct Reads {
+    inputs: Arc<Mutex<BTreeMap<TableName, Input>>>,
+    supervisor: Option<Arc<dyn Supervisor>>,
+}
 
 impl Reads {
+    pub fn new(supervisor: Option<Arc<dyn Supervisor>>) -> Self {
+        Self { supervisor, ..Self::default() }
+    }
+
     pub fn note_view(&self, view: &Entry) {
         self.note(view, None);
     }
 
     fn note(&self, entry: &Entry, partitions: Option<Vec<String>>) {
         let Some(table) = entry.table.as_ref().filter(|_| !entry.temporary) else { return };
-        let mut inputs = lock(&self.0);
+        let mut inputs = lock(&self.inputs);
         let input = inputs.entry(entry.name.clone()).or_insert_with(|| Input {
             table: entry.name.clone(),
             version: table.commit.version,
@@ -57,7 +65,7 @@ impl Reads {
     }
 
     pub fn inputs(&self) -> Vec<Input> {
-        lock(&self.0).values().cloned().collect()
+        lock(&self.inputs).values().cloned().collect()
     }
 }
 

@@ -18,6 +18,7 @@ use super::file::FileReader;
 use super::leaf::{Leaf, blocking, external};
 use crate::hive::catalog::Entry;
 use crate::hive::refusal;
+use crate::hive::supervisor::Scan;
 use crate::project::Zone;
 use crate::warehouse::{Batches, Column, ColumnType, DEFAULT_PARTITION, DataFile, Share, partition_values};
 
@@ -88,26 +89,54 @@ fn share_out(files: Vec<Split>, threads: usize) -> Vec<Vec<Split>> {
     parts
 }
 
+/// The rows for which the condition is true.
+fn passing(state: &dyn Session, condition: Expr, values: &RecordBatch) -> Result<Vec<usize>> {
+    let condition = state.create_physical_expr(condition, &DFSchema::try_from(values.schema())?)?;
+    let passes = condition.evaluate(values)?.into_array(values.num_rows())?;
+    let passes = passes.as_boolean_opt().into_iter().flatten();
+    Ok(passes.enumerate().filter(|(_, passes)| *passes == Some(true)).map(|(row, _)| row).collect())
+}
+
 impl TableScan {
+    /// Which of these values of one partition column pass the filters on that column alone, if there are any.
+    fn admits(
+        &self,
+        state: &dyn Session,
+        filters: &[Expr],
+        level: usize,
+        values: &[String],
+    ) -> Result<Option<Vec<usize>>> {
+        let Some(column) = self.entry.definition.partition_columns.get(level) else { return Ok(None) };
+        let own = filters.iter().filter(|filter| filter.column_refs().iter().all(|used| column.is_named(&used.name)));
+        let Some(condition) = conjunction(own.cloned()) else { return Ok(None) };
+        let values = super::decode::scalars(StringArray::from_iter_values(values), &column.kind).map_err(external)?;
+        passing(state, condition, &RecordBatch::try_new(schema_of([column]), vec![values])?).map(Some)
+    }
+
     /// The files of the partitions that pass the filters, and whether their rows have been counted.
     fn files(&self, state: &dyn Session, filters: &[Expr]) -> Result<(Vec<Split>, RecordBatch, bool)> {
         let paths: Vec<&String> = self.entry.partitions().keys().collect();
         let values = partition_rows(&self.entry.definition.partition_columns, &paths)?;
         let mut chosen: Vec<usize> = (0..paths.len()).collect();
         if let Some(condition) = conjunction(filters.to_vec()) {
-            let condition = state.create_physical_expr(condition, &DFSchema::try_from(values.schema())?)?;
-            let passes = condition.evaluate(&values)?.into_array(paths.len())?;
-            let passes = passes.as_boolean_opt().into_iter().flatten();
-            chosen = passes.enumerate().filter(|(_, passes)| *passes == Some(true)).map(|(row, _)| row).collect();
+            chosen = passing(state, condition, &values)?;
         }
         let named = (!filters.is_empty()).then(|| chosen.iter().map(|row| paths[*row].clone()).collect());
         self.reads.note(&self.entry, named);
+
+        let supervisor = self.reads.supervisor.as_ref().filter(|_| !self.entry.temporary);
+        if let Some((supervisor, table)) = supervisor.zip(self.entry.table.as_ref()) {
+            let partitions = chosen.iter().map(|row| paths[*row].as_str()).collect();
+            let admits = |level, values: &[String]| self.admits(state, filters, level, values).ok().flatten();
+            supervisor.scans(&Scan { table, partitions, admits: &admits }).map_err(external)?;
+        }
 
         let (mut files, mut counted) = (Vec::new(), true);
         for (table, partition) in self.entry.table.iter().flat_map(|table| chosen.iter().map(move |row| (table, *row)))
         {
             counted &= !table.is_listed(paths[partition]);
-            let found = table.files(paths[partition]).map_err(external)?;
+            let mut found = table.files(paths[partition]).map_err(external)?;
+            found.retain(|file| supervisor.is_none_or(|supervisor| supervisor.shows(table, file)));
             files.extend(found.into_iter().map(|file| Split { file, share: Share::WHOLE, partition }));
         }
         Ok((files, values, counted))

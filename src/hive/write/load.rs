@@ -76,7 +76,11 @@ impl Session {
                 .hint("use MSCK REPAIR TABLE"));
         }
         change.place(&stage, [(partition.clone(), staged)].into(), Some(partition), load.overwrite)?;
+        change.trail.moves = !load.local;
         let written = self.commit(change, Vec::new())?;
+        if !load.local {
+            self.catalog.publish(Some(&entry.name))?;
+        }
         // Without LOCAL, Hive moves the files, and a rerun must not find them again.
         for file in files.iter().filter(|_| !load.local) {
             error::AtPath::at(std::fs::remove_file(file), file)?;

@@ -14,6 +14,7 @@ use super::ddl::location;
 use super::engine::Work;
 use super::refusal::{Refusal, Result};
 use super::session::Session;
+use super::supervisor::Trail;
 use crate::warehouse::{ColumnType, Definition, Files, Format, Input, Origin, Pieces, Stage, TableName, Transaction};
 pub use insert::{Slot, stored_values};
 use sink::StageSink;
@@ -39,6 +40,7 @@ pub(super) struct Change {
     pub entry: Entry,
     pub transaction: Transaction,
     rows: BTreeMap<String, u64>,
+    pub trail: Trail,
 }
 
 /// Hive would write such a table in a way that it then reads wrongly, or that only Java can.
@@ -58,7 +60,7 @@ pub(super) fn refuse_unwritable(definition: &Definition) -> Result<()> {
 
 impl Change {
     pub fn new(entry: Entry, transaction: Transaction) -> Self {
-        Self { entry, transaction, rows: BTreeMap::new() }
+        Self { entry, transaction, rows: BTreeMap::new(), trail: Trail::default() }
     }
 
     /// Text is staged as the strings that Hive prints.
@@ -86,9 +88,10 @@ impl Change {
                 ))
                 .hint("drop the partition first; its files stay"));
             }
-            if !overwrite && !self.rows.contains_key(path) {
+            if !overwrite && !self.rows.contains_key(path) && !self.trail.has_touched(path) {
                 location::adopt(&mut self.transaction, path)?;
             }
+            self.trail.add(path, added, overwrite);
             *self.rows.entry(path.clone()).or_default() += added.iter().map(|file| file.rows).sum::<u64>();
         }
         match overwrite {
@@ -103,7 +106,12 @@ impl Change {
 impl Session {
     pub(super) fn change(&mut self, entry: &Entry) -> Result<Change> {
         location::refuse_shared_folder(&self.catalog, entry)?;
-        Ok(Change::new(entry.clone(), self.catalog.change(entry)?))
+        if let Some(held) = self.catalog.resume(entry) {
+            return Ok(held);
+        }
+        let mut change = Change::new(entry.clone(), self.catalog.change(entry)?);
+        self.catalog.take_back(&mut change)?;
+        Ok(change)
     }
 
     /// Runs a plan whose columns are the table's stored ones and then its dynamic partitions' values.
@@ -117,13 +125,17 @@ impl Session {
         change.place(&stage, files, spec.path(), overwrite)
     }
 
-    pub(super) fn commit(&self, change: Change, inputs: Vec<Input>) -> Result<Written> {
-        let Change { entry, transaction, rows } = change;
-        let (mut version, mut dropped) = (transaction.version() - 1, Vec::new());
-        if transaction.changes_anything() {
-            let committed = transaction.commit(Origin { inputs: inputs.clone(), ..self.options.origin.clone() })?;
+    pub(super) fn commit(&mut self, mut change: Change, inputs: Vec<Input>) -> Result<Written> {
+        let (table, temporary, partitions) =
+            (change.entry.name.clone(), change.entry.temporary, std::mem::take(&mut change.rows));
+        let (mut version, mut dropped) = (change.transaction.version() - 1, Vec::new());
+        let origin = Origin { inputs: inputs.clone(), ..self.options.origin.clone() };
+        if let Some(Change { transaction, .. }) = self.catalog.hold(change, &origin)
+            && transaction.changes_anything()
+        {
+            let committed = transaction.commit(origin)?;
             (version, dropped) = (committed.table.commit.version, committed.dropped);
         }
-        Ok(Written { table: entry.name, temporary: entry.temporary, version, partitions: rows, dropped, inputs })
+        Ok(Written { table, temporary, version, partitions, dropped, inputs })
     }
 }

@@ -1,0 +1,178 @@
+//! A session that runs a job: its rows are held back until the job ends, and its caller has a say in what it reads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::catalog::{Catalog, Entry};
+use super::ddl::location;
+use super::session::Session;
+use super::write::Change;
+use crate::error::Result;
+use crate::warehouse::{DataFile, Effect, Input, Origin, Table, TableName, Transaction};
+
+pub trait Supervisor: std::fmt::Debug + Send + Sync {
+    /// The number that this run's files carry.
+    fn run(&self) -> u64;
+    /// Told of each scan as it is planned. An error stops the statement.
+    fn scans(&self, scan: &Scan) -> Result<()>;
+    fn shows(&self, table: &Table, file: &DataFile) -> bool;
+    /// Whether the file goes when the job first writes to its table.
+    fn takes_back(&self, table: &Table, file: &DataFile) -> Result<bool>;
+    /// Whether the job has read rows that it goes on to remove.
+    fn moves_rows(&self) -> bool;
+    /// Asked before any of the changes is published. `previews` has every table that the job has changed.
+    fn approves(&self, changes: &[&Transaction], previews: &BTreeMap<TableName, Table>) -> Result<()>;
+}
+
+/// Given a partition column's position and values, the positions of those that pass; `None` if any may.
+type Admits<'a> = &'a dyn Fn(usize, &[String]) -> Option<Vec<usize>>;
+
+pub struct Scan<'a> {
+    pub table: &'a Table,
+    /// The partitions that pass the filters.
+    pub partitions: Vec<&'a str>,
+    /// Tells what the scan would also have read, had it been there.
+    pub admits: Admits<'a>,
+}
+
+pub(super) struct Supervision {
+    supervisor: Arc<dyn Supervisor>,
+    held: BTreeMap<TableName, (Change, Origin)>,
+}
+
+/// What a change has done to its table, from which each new file's [`Effect`] follows.
+#[derive(Default)]
+pub(super) struct Trail {
+    /// Whether the latest statement's source is about to be removed.
+    pub moves: bool,
+    /// The latest statement's files.
+    added: BTreeSet<String>,
+    /// Partitions whose files are no longer those in their folders.
+    touched: BTreeSet<String>,
+    cleared: BTreeSet<String>,
+    /// Partitions that had rows to begin with.
+    occupied: BTreeSet<String>,
+}
+
+impl Trail {
+    pub fn add(&mut self, partition: &str, files: &[DataFile], clears: bool) {
+        self.added.extend(files.iter().map(|file| file.path.clone()));
+        self.touched.insert(partition.to_owned());
+        self.cleared.extend(clears.then(|| partition.to_owned()));
+    }
+
+    pub fn has_touched(&self, partition: &str) -> bool {
+        self.touched.contains(partition)
+    }
+
+    fn effect(&self, partition: &str) -> Effect {
+        match (self.cleared.contains(partition), self.occupied.contains(partition)) {
+            _ if self.moves => Effect::Moved,
+            (false, _) => Effect::Appended,
+            (true, false) => Effect::Created,
+            (true, true) => Effect::Replaced,
+        }
+    }
+}
+
+impl Session {
+    /// From now on, rows are published only by [`Session::publish`], or when other DDL needs their table.
+    pub fn supervise(&mut self, supervisor: Arc<dyn Supervisor>) {
+        self.catalog.supervision = Some(Supervision { supervisor, held: BTreeMap::new() });
+    }
+
+    pub fn publish(&mut self) -> Result<()> {
+        self.catalog.publish(None)
+    }
+
+    /// Makes a name mean this table, for reading.
+    pub fn stand_in(&mut self, name: TableName, table: Table) {
+        self.catalog.previews.insert(name, table);
+    }
+}
+
+impl Catalog {
+    pub fn supervisor(&self) -> Option<Arc<dyn Supervisor>> {
+        self.supervision.as_ref().map(|supervision| Arc::clone(&supervision.supervisor))
+    }
+
+    /// The change that an earlier statement made to the table, if it is still held.
+    pub fn resume(&mut self, entry: &Entry) -> Option<Change> {
+        let supervision = self.supervision.as_mut().filter(|_| !entry.temporary)?;
+        supervision.held.remove(&entry.name).map(|(change, _)| change)
+    }
+
+    /// Starts a change from the table as it would be had the job never run for this date.
+    pub fn take_back(&self, change: &mut Change) -> super::refusal::Result<()> {
+        let supervisor = self.supervisor().filter(|_| !change.entry.temporary);
+        let Some((supervisor, table)) = supervisor.zip(change.transaction.base().cloned()) else { return Ok(()) };
+        let mut withdrawn: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for file in table.commit.files() {
+            if supervisor.takes_back(&table, file)? {
+                withdrawn.entry(file.partition()).or_default().push(&file.path);
+            }
+        }
+        let Change { transaction, trail, .. } = change;
+        for (path, files) in withdrawn {
+            location::adopt(transaction, path)?;
+            trail.add(path, &[], false);
+            let left = &mut transaction.partitions.entry(path.to_owned()).or_default().files;
+            left.retain(|file| !files.contains(&file.path.as_str()));
+            if left.is_empty() && !path.is_empty() {
+                transaction.partitions.remove(path);
+            }
+        }
+        let is_uncounted = |path: &str| table.is_listed(path) && !trail.has_touched(path);
+        let occupied =
+            transaction.partitions.iter().filter(|(path, partition)| partition.rows() > 0 || is_uncounted(path));
+        trail.occupied = occupied.map(|(path, _)| path.clone()).collect();
+        Ok(())
+    }
+
+    /// Keeps the change for later, or hands it back if it is to be published now.
+    pub fn hold(&mut self, mut change: Change, origin: &Origin) -> Option<Change> {
+        let Some(Supervision { supervisor, held }) = self.supervision.as_mut().filter(|_| !change.entry.temporary)
+        else {
+            return Some(change);
+        };
+        let mut origin = origin.clone();
+        origin.inputs.iter_mut().for_each(abridge);
+        let Change { transaction, trail, entry, .. } = &mut change;
+        trail.moves |= supervisor.moves_rows();
+        let added = std::mem::take(&mut trail.added);
+        for (path, partition) in &mut transaction.partitions {
+            for file in partition.files.iter_mut().filter(|file| added.contains(&file.path)) {
+                file.origin =
+                    Some(Origin { run: Some(supervisor.run()), effect: Some(trail.effect(path)), ..origin.clone() });
+            }
+        }
+        self.previews.insert(entry.name.clone(), transaction.preview());
+        held.insert(entry.name.clone(), (change, origin));
+        None
+    }
+
+    /// Publishes what is held of one table, or of all.
+    pub fn publish(&mut self, only: Option<&TableName>) -> Result<()> {
+        let Some(Supervision { supervisor, held }) = &mut self.supervision else { return Ok(()) };
+        let due: Vec<_> = held.extract_if(.., |name, _| only.is_none_or(|only| only == name)).collect();
+        if !due.is_empty() {
+            let changes: Vec<&Transaction> = due.iter().map(|(_, (change, _))| &change.transaction).collect();
+            supervisor.approves(&changes, &self.previews)?;
+        }
+        for (name, (Change { mut transaction, .. }, origin)) in due {
+            self.previews.remove(&name);
+            if transaction.changes_anything() {
+                transaction.spare_window();
+                let _ = transaction.commit(origin)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Every commit repeats each file's inputs, so a daily job that reads all history would make them grow quadratically.
+fn abridge(input: &mut Input) {
+    if let Some([first, _, .., last]) = input.partitions.as_deref() {
+        input.partitions = Some(vec![format!("{first}..{last}")]);
+    }
+}

@@ -1,0 +1,232 @@
+//! One table as each date of a clean build would see it.
+//!
+//! A commit holds only what is there now. The receipts add what has expired or been overwritten since, so that
+//! neither makes a reader stale, and so that it can be rebuilt for a reader that needs it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use twox_hash::XxHash3_64;
+
+use super::graph::Graph;
+use super::period::{LONGEST_SPAN, Span};
+use super::receipt::{JobLog, Reading, Slot, Stamp};
+use crate::error::Result;
+use crate::project::Mode;
+use crate::warehouse::{DataFile, Table, TableName};
+
+/// What has become of a run's output, from the most harmless on.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Fate {
+    Present,
+    /// Overwritten by a later date or job, as in a clean build.
+    Superseded,
+    /// Let go by `retain`.
+    Expired,
+    /// Dropped or rolled back.
+    Lost,
+    /// Overwritten by hand.
+    Altered,
+    /// Overwritten by the rerun of an earlier date or job.
+    Displaced,
+}
+
+/// One partition as one run left it, or a file that no job wrote.
+#[derive(Debug)]
+struct Piece {
+    span: Option<Span>,
+    stamp: u64,
+    rows: u64,
+    built: Option<Built>,
+}
+
+#[derive(Debug)]
+struct Built {
+    partition: String,
+    by: Slot,
+    overwrites: bool,
+    /// Whether it was made from the partition's earlier rows, which are gone.
+    merges: bool,
+    /// The run that overwrites it in a clean build.
+    until: Option<Slot>,
+    fate: Fate,
+}
+
+#[derive(Debug, Default)]
+pub struct Ledger {
+    pub table: Option<Table>,
+    /// How the table is synced, if it comes from MySQL.
+    pub mode: Option<Mode>,
+    /// The runs that should have filled it and have not.
+    pub holes: Vec<Slot>,
+    /// The worst that has happened to each run's output.
+    pub fates: BTreeMap<Slot, Fate>,
+    /// In order of their first day.
+    dated: Vec<(Span, Piece)>,
+    undated: Vec<Piece>,
+    repeatable: BTreeSet<usize>,
+}
+
+fn hash(seed: u64, text: &str) -> u64 {
+    XxHash3_64::oneshot_with_seed(seed, text.as_bytes())
+}
+
+pub fn sync_mode(table: &Table) -> Option<Mode> {
+    serde::Deserialize::deserialize(table.commit.watermark.as_ref()?.get("mode")?).ok()
+}
+
+impl Ledger {
+    /// Runs numbered from `imagined` on are a dry run's, and count as present.
+    pub fn new(name: &TableName, table: Option<Table>, graph: &Graph, logs: &[JobLog], imagined: u64) -> Result<Self> {
+        let mut written: BTreeMap<&str, Vec<(u64, u64, Built)>> = BTreeMap::new();
+        for (job, log) in logs.iter().enumerate().filter(|(_, log)| log.tables.contains(name)) {
+            for receipt in log.receipts.values() {
+                let Some(output) = receipt.outputs.iter().find(|output| output.table == *name) else { continue };
+                let reading = receipt.inputs.iter().find(|reading| reading.table == *name);
+                let overwritten = output.overwritten.iter().map(|path| (path, true));
+                for (path, overwrites) in overwritten.chain(output.appended.iter().map(|path| (path, false))) {
+                    let merges = reading.is_some_and(|reading| reading.includes(Span::of(path)));
+                    let by = Slot { date: receipt.date, job };
+                    let built =
+                        Built { partition: path.clone(), by, overwrites, merges, until: None, fate: Fate::Lost };
+                    written.entry(path).or_default().push((receipt.run, receipt.edition, built));
+                }
+            }
+        }
+        let repeatable = (0..graph.jobs.len()).filter(|job| graph.jobs[*job].settings.repeatable).collect();
+        let mut ledger = Self { mode: table.as_ref().and_then(sync_mode), repeatable, ..Self::default() };
+        let mut paths: BTreeSet<&str> = written.keys().copied().collect();
+        paths.extend(table.iter().flat_map(|table| table.commit.partitions.keys().map(String::as_str)));
+        let expired = table.as_ref().map(|table| table.definition().expired(paths.iter().copied())).unwrap_or_default();
+        for path in paths {
+            let (span, mut runs) = (Span::of(path), written.remove(path).unwrap_or_default());
+            let holder = table.as_ref().filter(|table| table.commit.partitions.contains_key(path));
+            let files = holder.map(|table| table.files(path)).transpose()?.unwrap_or_default();
+            let known: BTreeSet<u64> = runs.iter().map(|(run, ..)| *run).collect();
+            let present: BTreeSet<u64> = files.iter().filter_map(run_of).collect();
+            let is_foreign = |file: &&DataFile| !run_of(file).is_some_and(|run| known.contains(&run));
+            let is_altered = files.iter().any(|file| is_foreign(&file) && run_of(file).is_none());
+            let is_counted = holder.is_some_and(|table| !table.is_listed(path));
+            for file in files.iter().filter(is_foreign).filter(|file| file.rows > 0 || !is_counted) {
+                ledger.add(Piece { span, stamp: hash(file.bytes, &file.path), rows: file.rows, built: None });
+            }
+            runs.sort_by_key(|(.., built)| std::cmp::Reverse(built.by));
+            let (mut until, mut rewritten) = (None, BTreeSet::new());
+            for (run, edition, mut built) in runs {
+                let is_last = rewritten.insert(built.by.job);
+                built.fate = match until {
+                    _ if present.contains(&run) || run >= imagined => Fate::Present,
+                    _ if holder.is_none() && expired.contains(path) => Fate::Expired,
+                    Some(_) => Fate::Superseded,
+                    None if is_last && files.iter().any(|file| displaces(file, run, built.by, graph)) => {
+                        Fate::Displaced
+                    }
+                    None if is_altered => Fate::Altered,
+                    None => Fate::Lost,
+                };
+                built.until = until;
+                until = if built.overwrites { Some(built.by) } else { until };
+                ledger.fates.entry(built.by).and_modify(|worst| *worst = built.fate.max(*worst)).or_insert(built.fate);
+                ledger.add(Piece { span, stamp: hash(edition, path), rows: 0, built: Some(built) });
+            }
+        }
+        if let Some(view) = table.as_ref().and_then(|table| table.definition().view.as_ref()) {
+            ledger.add(Piece { span: None, stamp: hash(0, &view.query), rows: 0, built: None });
+        }
+        ledger.dated.sort_by_key(|(span, _)| *span);
+        Ok(Self { table, ..ledger })
+    }
+
+    fn add(&mut self, piece: Piece) {
+        match piece.span {
+            Some(span) => self.dated.push((span, piece)),
+            None => self.undated.push(piece),
+        }
+    }
+
+    /// Visits what the reading takes in when `reader` has its turn in a clean build.
+    fn visit<'a>(&'a self, reading: &Reading, reader: Slot, mut visit: impl FnMut(&'a Piece)) {
+        let mut offer = |piece: &'a Piece| match &piece.built {
+            Some(built) if built.by >= reader || built.until.is_some_and(|until| until < reader) => {}
+            _ => visit(piece),
+        };
+        if reading.undated {
+            self.undated.iter().for_each(&mut offer);
+        }
+        for days in &reading.days {
+            let earliest = days.0 - LONGEST_SPAN;
+            let from = self.dated.partition_point(|(span, _)| span.0 < earliest);
+            let to = self.dated.partition_point(|(span, _)| span.0 <= days.1);
+            for (span, piece) in self.dated.get(from..to).unwrap_or_default() {
+                if span.1 >= days.0 {
+                    offer(piece);
+                }
+            }
+        }
+    }
+
+    pub fn stamp(&self, reading: &Reading, reader: Slot) -> Stamp {
+        let mut stamp = Stamp::default();
+        self.visit(reading, reader, |piece| {
+            let sum = match (&piece.built, piece.span) {
+                (Some(built), _) if built.by.job == reader.job => &mut stamp.own,
+                (Some(_), _) => &mut stamp.dated,
+                (None, Some(span)) if span.1 <= reader.date && self.mode.is_none() => &mut stamp.dated,
+                (None, Some(span)) if span.1 <= reader.date => {
+                    stamp.rows += piece.rows;
+                    &mut stamp.current
+                }
+                (None, _) => &mut stamp.current,
+            };
+            *sum = sum.wrapping_add(piece.stamp);
+        });
+        stamp
+    }
+
+    /// The runs that must be made, or made again, before the reading gets what a clean build would give it.
+    pub fn needs(&self, reading: &Reading, reader: Slot) -> BTreeSet<Slot> {
+        let (mut needs, mut expired, mut overwritten) = (BTreeSet::new(), Vec::new(), None);
+        self.visit(reading, reader, |piece| {
+            let Some(built) = &piece.built else { return };
+            let is_final = built.merges && (built.by.job == reader.job || self.repeatable.contains(&built.by.job));
+            overwritten = overwritten.max(Some(built.by).filter(|_| built.overwrites));
+            match built.fate {
+                Fate::Expired => expired.push(built),
+                Fate::Superseded if !is_final => drop(needs.insert(built.by)),
+                Fate::Displaced => drop(needs.insert(built.by)),
+                // Older partitions are dropped on purpose.
+                Fate::Lost if built.by.date == reader.date => drop(needs.insert(built.by)),
+                _ => {}
+            }
+        });
+        if let Some(table) = self.table.as_ref().filter(|_| !expired.is_empty()) {
+            let pieces = self.dated.iter().map(|(_, piece)| piece).chain(&self.undated);
+            let earlier = pieces.filter_map(|piece| piece.built.as_ref()).filter(|built| built.by < reader);
+            let gone_by_then = table.definition().expired(earlier.map(|built| built.partition.as_str()));
+            needs.extend(expired.iter().filter(|built| !gone_by_then.contains(&built.partition)).map(|built| built.by));
+        }
+        let is_partitioned = self.table.as_ref().is_some_and(|table| !table.definition().partition_columns.is_empty());
+        let by_day = !self.dated.is_empty() || (self.undated.is_empty() && is_partitioned);
+        needs.extend(self.holes.iter().filter(|hole| **hole < reader).filter(|hole| match by_day {
+            true => reading.includes(Some(Span::day(hole.date))),
+            false => reading.undated && Some(**hole) >= overwritten,
+        }));
+        needs
+    }
+}
+
+pub fn run_of(file: &DataFile) -> Option<u64> {
+    file.origin.as_ref()?.run
+}
+
+/// Whether the file was written after `run`, though a clean build writes it before.
+fn displaces(file: &DataFile, run: u64, slot: Slot, graph: &Graph) -> bool {
+    let writer =
+        file.origin.as_ref().and_then(|origin| Some(Slot { date: origin.date?, job: graph.position(&origin.job)? }));
+    run_of(file) > Some(run) && writer.is_some_and(|writer| writer < slot)
+}
+
+impl Reading {
+    fn includes(&self, span: Option<Span>) -> bool {
+        span.map_or(self.undated, |span| self.days.iter().any(|days| days.overlaps(span)))
+    }
+}
