@@ -1,0 +1,77 @@
+//! A failed check leaves the old rows live, shows the rows at fault, and exits 3.
+
+use super::{EVENTS, total};
+use crate::harness::{Database, Lake};
+
+const COPY: &str = "CREATE TABLE IF NOT EXISTS copy (uid STRING, amount INT) PARTITIONED BY (dt STRING);
+    INSERT INTO copy PARTITION (dt = '${dt}') SELECT nullif(uid, '-'), amount FROM ods.events WHERE dt = '${dt}' AND amount < 5;
+    INSERT INTO copy PARTITION (dt = '${dt}') SELECT uid, amount FROM ods.events WHERE dt = '${dt}' AND amount BETWEEN 5 AND 99;";
+
+fn checked(check: &str) -> Lake {
+    let job = format!("{} {COPY}", total());
+    let lake = Lake::with_jobs(&format!("[[checks]]\ntable = 'default.copy'\n{check}"), &[("copy", &job)]);
+    (1..=3).for_each(|date| lake.events(date, "a,1 b,5"));
+    lake
+}
+
+#[test]
+fn each_kind_passes_good_rows_and_stops_bad_ones() {
+    for (check, bad, words) in [
+        ("not_null = ['uid', 'amount']", "-,1", "not_null uid: 1 row\n    uid=NULL, amount=1"),
+        ("unique = 'uid'", "a,1 a,5", "unique uid: 1 repeated key\n    uid=a, rows=2"),
+        ("range = { amount = { min = 1, max = 5.5 } }", "a,0 b,6", "range amount: 2 rows, such as"),
+        (r#"accepted = { uid = ["a", "b", "it's; \\"] }"#, "c,1", "accepted uid: 1 row\n    uid=c"),
+        ("same_rows_as = 'ods.events'", "a,1 b,100", "1 rows here, 2 there"),
+        ("change = { days = 2, min = 0.6, max = 2 }", "a,1", "1 is 0.50 times the recent 2.0"),
+        ("never_decreasing = 'sum(amount)'", "a,5", "from 6 to 5"),
+        ("sql = \"SELECT uid FROM copy WHERE dt = '${dt}' AND amount = 3\"", "z,3", "uid=z"),
+    ] {
+        let lake = checked(check);
+        lake.range(1, 3);
+        lake.events(3, bad);
+        lake.run("run --date 2025-01-03").exits(3).says(words);
+        let live = lake.select("SELECT uid FROM copy WHERE dt = '2025-01-03' ORDER BY uid; SELECT n FROM total");
+        assert_eq!(live, "a b 6 6 6", "{check}");
+        assert!(lake.files("_tmp").is_empty());
+    }
+}
+
+#[test]
+fn a_warning_is_published_and_recorded() {
+    let lake = checked("unique = 'uid'\nwhole_table = true\nwarn = true");
+    lake.run("run --from 2025-01-01 --to 2025-01-02").exits(0).says("2 repeated keys").says("2 checks run, 1 warning");
+    assert_eq!(lake.select("SELECT count(*) FROM copy"), "4");
+    assert_eq!(lake.json("history", 0)[1]["checks"][0]["result"], "warned");
+}
+
+#[test]
+fn a_wrong_check_is_refused_and_publishes_nothing() {
+    checked("not_null = 'amuont'").run("run --date 2025-01-01").exits(2).says("did you mean `amount`?");
+    checked("sql = 'DROP TABLE total'").run("run --date 2025-01-01").exits(2).says("not a query");
+    checked("range = { amount = {} }").run("run").exits(2).says("nothing to compare with");
+    checked("nut_null = 'uid'").run("run").exits(2).says("unknown field `nut_null`");
+    let lake = Lake::with_jobs("[[checks]]\ntable = 'ods.evnets'\nnot_null = 'uid'", &[]);
+    for command in ["run", "sync"] {
+        lake.run(command).exits(2).says("did you mean `ods.events`?");
+    }
+}
+
+#[test]
+fn a_plain_sync_is_checked_too() {
+    let database = Database::new(
+        "CREATE TABLE t (id INT PRIMARY KEY, price DECIMAL(5,2)); INSERT INTO t VALUES (1, 0.01), (2, 1)",
+    );
+    let lake = Lake::with_jobs("", &[]);
+    let checks = "[[checks]]\ntable = 'ods.t'\nrange = { price = { min = 0.01 } }\nnever_decreasing = 'count(*)'\n\
+        [[checks]]\ntable = 'ods.events'\nunique = 'uid'";
+    lake.write(
+        "daylake.toml",
+        format!("[sources.db]\nurl = '{}'\n[tables.'ods.t']\nmode = 'full'\n{checks}{EVENTS}", database.url),
+    );
+    lake.events(1, "a,1");
+    lake.run("sync --timezone UTC").exits(0);
+    database.run("DELETE FROM t WHERE id = 2; UPDATE t SET price = 0");
+    lake.events(2, "b,1 b,2");
+    lake.run("sync").exits(3).says("id=1, price=0.00").says("from 2 to 1").says("uid=b, rows=2");
+    assert_eq!((lake.rows("t", "id").len(), lake.rows("events", "uid").len()), (2, 1));
+}
