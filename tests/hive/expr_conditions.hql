@@ -305,3 +305,11 @@ select i=7 and i=0 from n where id = 3;
 set hive.cbo.enable=false;
 select id, cast(s as int) is not null, i/t is not null, i=7 and i=0, o <=> case when i>0 then true end from n;
 ! SemanticException [Error 10014]: Line 1:39 Wrong arguments 't': No matching method for class GenericUDFOPDivide with (int, boolean)
+-- Planned in time only if the cost does not double with each level.
+select id, if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(if(length(s)>1,nvl(abs(if(length(s)>0,nvl(abs(i),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0)),1),0) from n;
+|1	7
+|2	0
+|3	0
+|4	0
+|5	2147483647
+|6	-2147483648

@@ -5,8 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayData, ArrayRef, BinaryArray, BooleanArray, NullBufferBuilder, StringArray, StringBuilder, UInt32Array,
-    make_array,
+    Array, ArrayData, ArrayRef, BinaryArray, BooleanArray, Datum, NullBufferBuilder, Scalar, StringArray,
+    StringBuilder, UInt32Array, make_array,
 };
 use arrow::buffer::{Buffer, NullBuffer, ScalarBuffer};
 use arrow::datatypes::{ArrowNativeType, DataType};
@@ -55,6 +55,12 @@ impl<'a> Batch<'a> {
     pub fn arg(&self, n: usize) -> Result<&ArrayRef> {
         let missing = || internal_datafusion_err!("a kernel has no argument {n}");
         self.args.get(n).ok_or_else(missing)
+    }
+
+    /// An argument for one of Arrow's kernels.
+    pub fn datum(&self, n: usize) -> Result<Box<dyn Datum>> {
+        let arg = self.arg(n)?.clone();
+        Ok(if arg.len() == 1 { Box::new(Scalar::new(arg)) } else { Box::new(arg) })
     }
 
     /// An argument with one value for each row, even if it is constant.

@@ -28,13 +28,7 @@ use crate::hive::expr::value::Value;
 
 pub const FUNCTIONS: &[Function] = &[
     function("count", &[Any], count_rows).requiring(0).repeating(),
-    function("sum", &[Scalar], |call| match call.arg(0)? {
-        value @ Value { ty: Decimal128(..), .. } => {
-            let (precision, scale) = operand_digits(&value)?;
-            total(call, value.cast(&types::decimal(precision, scale))?)
-        }
-        value => total(call, value),
-    }),
+    function("sum", &[Scalar], |call| total(call, narrowed(call.arg(0)?)?)),
     function("avg", &[Scalar], average),
     function("min", &[Any], |call| extreme(call, min_max::min_udaf())),
     function("max", &[Any], |call| extreme(call, min_max::max_udaf())),
@@ -95,6 +89,12 @@ fn extreme(call: &Call, function: Arc<AggregateUDF>) -> Result<Value> {
     }
 }
 
+/// A constant decimal with just the digits of its value.
+fn narrowed(value: Value) -> Result<Value> {
+    let (precision, scale) = operand_digits(&value)?;
+    if value.ty.is_decimal() { value.cast(&types::decimal(precision, scale)) } else { Ok(value) }
+}
+
 fn total(call: &Call, value: Value) -> Result<Value> {
     let sum = |value, ty| aggregate(sum::sum_udaf(), vec![value], call.distinct, ty);
     Ok(match value.ty {
@@ -131,7 +131,7 @@ fn as_double(call: &Call, value: Value) -> Result<Value> {
 fn average(call: &Call) -> Result<Value> {
     let value = match call.arg(0)? {
         value if call.over && !value.ty.is_decimal() => as_double(call, value)?,
-        value => value,
+        value => narrowed(value)?,
     };
     let mean = apply(Operator::Over, total(call, value.clone())?, count_of(call, value.clone())?)?;
     // Four more places than the argument; but the optimiser drops a cast to six or more.

@@ -1,6 +1,7 @@
 //! The arithmetic operators. Integers wrap around, and a division by zero is NULL.
 
 use arrow::array::ArrayRef;
+use arrow::compute::kernels::numeric;
 use arrow::datatypes::DataType::{self, *};
 use datafusion::common::{Result, ScalarValue};
 use datafusion::logical_expr::Expr;
@@ -84,8 +85,17 @@ pub fn apply(operator: Operator, left: Value, right: Value) -> Result<Value> {
         let is_promoted =
             (is_literal(&left) && right.constant()?.is_none()) || (is_literal(&right) && left.constant()?.is_none());
         let ty = if is_promoted { types::wider_number(&ty, &Int32) } else { ty };
-        let args = [left.cast(&Int64)?, right.cast(&Int64)?];
-        return Ok(kernel(name, ty, args, move |batch| on_integers(operator, batch)));
+        let wrapping = match operator {
+            Operator::Plus => numeric::add_wrapping,
+            Operator::Minus => numeric::sub_wrapping,
+            Operator::Times => numeric::mul_wrapping,
+            _ => {
+                let args = [left.cast(&Int64)?, right.cast(&Int64)?];
+                return Ok(kernel(name, ty, args, move |batch| remainders(operator, batch)));
+            }
+        };
+        let args = [left.cast(&ty)?, right.cast(&ty)?];
+        return Ok(kernel(name, ty, args, move |batch| Ok(wrapping(&*batch.datum(0)?, &*batch.datum(1)?)?)));
     }
     // Two floats give the same answer when computed as doubles and rounded afterwards.
     let args = [left.cast_explicitly(&ty)?.cast(&Float64)?, right.cast_explicitly(&ty)?.cast(&Float64)?];
@@ -130,22 +140,17 @@ fn on_decimals(operator: Operator, batch: &Batch) -> Result<ArrayRef> {
     })
 }
 
-fn on_integers(operator: Operator, batch: &Batch) -> Result<ArrayRef> {
+fn remainders(operator: Operator, batch: &Batch) -> Result<ArrayRef> {
     let (left, right) = (batch.numbers::<i64>(0)?, batch.numbers::<i64>(1)?);
-    let remainder = |a: i64, b: i64| (b != 0).then(|| a.wrapping_rem(b));
     let is_int = *batch.returns == Int32;
     to_wrapped(batch, |row| {
-        let (a, b) = (left.at(row)?, right.at(row)?);
-        match operator {
-            Operator::Plus => Some(a.wrapping_add(b)),
-            Operator::Minus => Some(a.wrapping_sub(b)),
-            Operator::Times => Some(a.wrapping_mul(b)),
-            Operator::Over | Operator::Remainder => remainder(a, b),
-            Operator::Modulus => {
-                let shifted = remainder(a, b)?.wrapping_add(b);
-                remainder(if is_int { (shifted as i32).into() } else { shifted }, b)
-            }
+        let divisor = right.at(row).filter(|divisor| *divisor != 0)?;
+        let remainder = left.at(row)?.wrapping_rem(divisor);
+        if operator == Operator::Remainder {
+            return Some(remainder);
         }
+        let shifted = remainder.wrapping_add(divisor);
+        Some(if is_int { (shifted as i32).into() } else { shifted }.wrapping_rem(divisor))
     })
 }
 
@@ -191,6 +196,6 @@ fn signed(call: &Call, ty: &DataType, absolute: bool) -> Result<Value> {
             let values = batch.decimals(0)?;
             batch.to_decimals(|row| values(row).map(|n| if flips(n.digits < 0) { n.negated() } else { n }))
         }
-        _ => Ok(arrow::compute::kernels::numeric::neg(batch.arg(0)?)?),
+        _ => Ok(numeric::neg(batch.arg(0)?)?),
     }))
 }

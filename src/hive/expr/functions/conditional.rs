@@ -57,7 +57,8 @@ pub fn when(mut args: Vec<Value>) -> Result<Value> {
     let is_result = |n: usize| n % 2 == 1 || n == last;
     let results = args.iter().enumerate().filter(|(n, _)| is_result(*n));
     let ty = common_type(results.map(|(_, result)| result))?;
-    let is_eager = args.iter().skip(1).all(|arg| is_cheap(&arg.expr));
+    let is_eager = args.iter().skip(1).all(|arg| is_cheap(&arg.expr))
+        || args.iter().any(|arg| case_depth(&arg.expr, true) >= MAX_CASE_DEPTH);
     let args = args.into_iter().enumerate().map(|(n, arg)| match &arg.ty {
         _ if is_result(n) && is_eager => as_stored(arg, &ty),
         _ if is_result(n) => arg.cast(&ty),
@@ -72,6 +73,19 @@ pub fn when(mut args: Vec<Value>) -> Result<Value> {
     let otherwise = exprs.next_back();
     let branches = std::iter::from_fn(|| exprs.next().zip(exprs.next())).collect();
     Ok(Value::new(Expr::Case(Case::new(None, branches, otherwise)), ty))
+}
+
+/// DataFusion's planning time doubles with each `CASE` in a function in a `CASE`. Past this
+/// depth, all branches are computed for every row instead.
+const MAX_CASE_DEPTH: usize = 4;
+
+fn case_depth(expr: &Expr, is_in_case: bool) -> usize {
+    let (is_case, mut deepest) = (matches!(expr, Expr::Case(_)), 0);
+    let _ = expr.apply_children(|part| {
+        deepest = deepest.max(case_depth(part, is_case));
+        Ok(TreeNodeRecursion::Continue)
+    });
+    deepest + usize::from(is_case && !is_in_case)
 }
 
 /// Whether computing it on every row costs less than picking out the rows that need it, and
