@@ -323,3 +323,45 @@ select id, date_add(dt,1) from d where id > 6;
 select cast(concat(id, '0000-01-31 01:02:03.5') as timestamp) from d where id > 6;
 |+70000-01-31 01:02:03.5
 |+80000-01-31 01:02:03.5
+select id, concat(date_add(next_day(ts,'MO'),-7),'_',date_add(next_day(ts,'MO'),-1)), if(last_day(ts)=to_date(ts),'Y','N') from d;
+|1	2020-01-27_2020-02-02	Y
+|2	2020-02-24_2020-03-01	Y
+|3	NULL	N
+|4	1969-12-29_1970-01-04	Y
+|5	2024-12-30_2025-01-05	N
+|6	2020-03-02_2020-03-08	N
+|7	2020-10-26_2020-11-01	N
+|8	1999-12-27_2000-01-02	N
+select id, pmod(datediff(dt,'1900-01-08'),7)+1, date_sub(dt,day(dt)-1), concat(year(dt),'-',lpad(month(dt),2,0)) from d;
+|1	5	2020-01-01	2020-01
+|2	6	2020-02-01	2020-02
+|3	NULL	NULL	NULL
+|4	4	1970-01-01	1970-01
+|5	7	2021-01-01	2021-01
+|6	4	1900-03-01	1900-03
+|7	5	9999-12-01	9999-12
+|8	7	2019-12-01	2019-12
+select id, unix_timestamp(ts)-unix_timestamp(dt), from_unixtime(unix_timestamp(ts)+8*3600,'yyyy-MM-dd HH'), regexp_replace(dt,'-','') from d;
+|1	86399	2020-02-01 07	20200131
+|2	0	2020-02-29 08	20200229
+|3	NULL	NULL	NULL
+|4	-1	1970-01-01 07	19700101
+|5	125928000	2024-12-30 20	20210103
+|6	3787554600	2020-03-08 18	19000301
+|7	-251798020200	2020-11-01 09	99991231
+|8	-630892800	2000-01-01 08	20191229
+select id, date_format(from_utc_timestamp(n*86400000L+1580464800123,'GMT+8'),'yyyy-MM-dd HH:mm:ss.SSS') from d;
+|1	2020-02-01 18:00:00.123
+|2	2020-01-19 18:00:00.123
+|3	NULL
+|4	2020-01-31 18:00:00.123
+|5	2021-01-30 18:00:00.123
+|6	2020-01-30 18:00:00.123
+|7	2019-12-31 18:00:00.123
+|8	2020-02-13 18:00:00.123
+select id from d where s = date_add('2020-01-30',1) or s > date_sub('2020-03-01',1);
+|1
+|6
+|7
+select min(dt), max(ts), count(distinct to_date(ts)), datediff(max(ts),min(ts)) from d;
+|1900-03-01	2024-12-30 12:00:00	7	20088

@@ -167,3 +167,20 @@ select printf('%s %s', 'a');
 -- refused: printf supports
 select printf('%e', 1.5D);
 |1.500000e+00
+select id, concat(round(m*100/7,2),'%'), concat(round(i/3,2),'%'), cast(d/3 as decimal(16,4)) from n;
+|1	178.57%	2.33%	0.8917
+|2	0%	0.0%	0.0000
+|3	NULL	NULL	NULL
+|4	-30.71%	-2.33%	-0.1667
+|5	1428571428.43%	7.1582788233E8%	NULL
+|6	0.71%	-7.1582788267E8%	411522.6303
+select id, floor(i/10)*10, ceil(m/0.5)*0.5, round(f*100)/100 from n;
+|1	0	12.5	1.1
+|2	0	0.0	0.0
+|3	NULL	NULL	NULL
+|4	-10	-2.0	-2.5
+|5	2147483640	100000000.0	Infinity
+|6	-2147483650	0.5	0.0
+-- refused: width_bucket needs
+select width_bucket(3,10,0,5);
+|4

@@ -234,3 +234,43 @@ select id, parse_url(s,'QUERY','id'), parse_url(s,'QUERY','x'), parse_url(s,'HOS
 |12	NULL	NULL	NULL	NULL	NULL
 |13	NULL	NULL	NULL	NULL	NULL
 |14	1	NULL	NULL	NULL	NULL
+select id from u where s like 'http%' and parse_url(s,'HOST') rlike '(?i)^example\\.com$';
+|1
+|2
+select id, regexp_extract(s,'[?&]id=([^&#]*)',1), regexp_replace(s,'^(?<scheme>\\w+)://','$1|') from u;
+|1	1	http|user:pw@Example.com:8080/a/../b c?id=1&x=%20&id=2#top
+|2		https|example.com
+|3	NULL	NULL
+|4		
+|5		-
+|6		example.com/a
+|7	 	 HTTP://example.com?uid=7&id= 
+|8		android-app://com.example/
+|9		http|example.com:port/
+|10		http|[::1]:80/#a?b
+|11		file:/tmp/a
+|12		"http://example.com/"
+|13		http|/a?
+|14	1	mailto:a@example.com?id=1
+select id, cast(get_json_object(s,'$.a') as int) + 1, nvl(get_json_object(s,'$.g'),'0') * 2 from j;
+|1	2	2000.0
+|2	NULL	0.0
+|3	NULL	0.0
+|4	NULL	0.0
+|5	NULL	0.0
+|6	NULL	0.0
+|7	NULL	0.0
+|8	NULL	-0.0
+|9	NULL	0.0
+|10	NULL	0.0
+|11	NULL	0.0
+|12	NULL	0.0
+select split(regexp_replace(regexp_replace('[{"a":1},{"a":2}]','^\\[|\\]$',''),'\\},\\{','}#{'),'#');
+|["{\"a\":1}","{\"a\":2}"]
+select regexp_replace('13812345678','(\\d{3})\\d{4}(\\d{4})','$1****$2'), regexp_replace('a\tb\r\nc','[\t\r\n]',' '), regexp_replace('a\\b','\\\\','/'), regexp_replace('a1，b。','\\pP','');
+|138****5678	a b  c	a/b	a1b
+select regexp_extract('a.b.c','^(.+?)\\.',1), regexp_extract('ab','(a|ab)(c|b)?',0), regexp_extract('x\001y','\\001(.)',1), regexp_extract('aXb','[^a-z]',0);
+|a	ab	y	X
+-- refused: cannot use the regular expression
+select 'aab' rlike '(?<=a{1,2})b';
+|true
