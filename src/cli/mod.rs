@@ -15,6 +15,7 @@ mod sync;
 mod terminal;
 mod verify;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -52,11 +53,16 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let arguments = match Arguments::try_parse_from(std::env::args_os().map(hive_spelling)) {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() => {
             // A misplaced URL is quoted in the message.
             terminal::print_error(redact(&error.to_string()).trim_end());
+            if std::env::args_os().any(|word| word.to_string_lossy().starts_with(['–', '—', '－'])) {
+                terminal::print_error(
+                    "  hint: an argument starts with a long dash, as pasted text often does; type - or --",
+                );
+            }
             return ExitCode::from(2);
         }
         Err(help) => return if help.print().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE },
@@ -68,6 +74,14 @@ pub fn main() -> ExitCode {
             terminal::print_error(&format!("error: {error}"));
             ExitCode::from(error.exit_status())
         }
+    }
+}
+
+/// Hive takes these long options with one dash too, and scripts write them so.
+fn hive_spelling(word: OsString) -> OsString {
+    match word.to_str() {
+        Some(option @ ("-hiveconf" | "-hivevar" | "-database" | "-define")) => format!("-{option}").into(),
+        _ => word,
     }
 }
 

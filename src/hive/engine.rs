@@ -13,13 +13,17 @@ use futures::StreamExt;
 use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 
+use super::ranking::FastRanking;
 use super::refusal::{Refusal, Result};
 use super::scan;
+use super::spilling::SpillingJoins;
 use crate::error::{self, Error};
 use crate::parallel;
 
 /// Planning and evaluation recurse once per level of nesting. A stack costs only the pages that it touches.
 pub const STACK_BYTES: usize = 256 << 20;
+/// Batches are smaller when memory is short.
+pub const BATCH_ROWS: usize = 8192;
 /// Less input than this is not worth a second thread, and one thread keeps rows in file order.
 const SERIAL_BYTES: u64 = 1 << 20;
 /// What one thread needs to sort and spill.
@@ -37,6 +41,11 @@ pub struct Work {
     pub plan: LogicalPlan,
     /// Whether rows must flow in order from a sorted subquery.
     pub keeps_order: bool,
+}
+
+pub struct Prepared {
+    state: SessionState,
+    pub plan: Arc<dyn ExecutionPlan>,
 }
 
 pub struct Engine {
@@ -71,14 +80,15 @@ impl Engine {
         let pool = self.memory / 4 * 3;
         let mut config = SessionConfig::new()
             .with_target_partitions(threads)
-            .with_batch_size((pool / threads / (16 << 10)).clamp(256, 8192))
+            .with_batch_size((pool / threads / (32 << 10)).clamp(64, BATCH_ROWS))
             .with_sort_spill_reservation_bytes((pool / threads / 32).min(10 << 20))
             // Scans are split evenly, so dealing their batches out again would only copy them.
             .with_round_robin_repartition(false)
             .with_create_default_catalog_and_schema(false);
         let options = config.options_mut();
         options.execution.skip_physical_aggregate_schema_check = true;
-        options.optimizer.prefer_hash_join = hash_joins;
+        // Judged sooner, half a million users look like unique keys, and every row's whole state is shuffled.
+        options.execution.skip_partial_aggregation_probe_rows_threshold = 1 << 20;
         // One hash table that all threads probe spares the larger side a shuffle.
         options.optimizer.hash_join_single_partition_threshold = (pool / 8).min(256 << 20);
         options.optimizer.hash_join_single_partition_threshold_rows = 4 << 20;
@@ -91,50 +101,53 @@ impl Engine {
             .with_memory_pool(Arc::new(FairSpillPool::new(pool)))
             .with_max_temp_directory_size(u64::MAX)
             .build_arc()?;
-        Ok(SessionStateBuilder::new()
-            .with_config(config)
-            .with_runtime_env(environment)
-            .with_physical_optimizer_rules(super::expr::physical_rules())
-            .build())
+        let mut rules = super::expr::physical_rules();
+        if !hash_joins {
+            rules.insert(0, Arc::new(SpillingJoins));
+        }
+        rules.push(Arc::new(FastRanking));
+        let builder = SessionStateBuilder::new().with_config(config).with_runtime_env(environment);
+        Ok(builder.with_physical_optimizer_rules(rules).build())
     }
 
-    fn prepare(&self, work: &Work, hash_joins: bool) -> Result<(SessionState, Arc<dyn ExecutionPlan>)> {
+    pub fn prepare(&self, work: &Work, hash_joins: bool) -> Result<Prepared> {
         let serial = self.state(1, hash_joins)?;
         let optimized = serial.optimize(&work.plan)?;
         let plan_with = |state: SessionState| -> Result<_> {
             let plan = self.runtime.block_on(state.query_planner().create_physical_plan(&optimized, &state))?;
-            Ok((state, plan))
+            Ok(Prepared { state, plan })
         };
-        let (state, plan) = plan_with(serial)?;
-        if work.keeps_order || self.threads == 1 || scan::input_bytes(&plan) < SERIAL_BYTES {
-            return Ok((state, plan));
+        let prepared = plan_with(serial)?;
+        if work.keeps_order || self.threads == 1 || scan::input_bytes(&prepared.plan) < SERIAL_BYTES {
+            return Ok(prepared);
         }
         plan_with(self.state(self.threads, hash_joins)?)
     }
 
     /// Plans all the way down and reads no row.
     pub fn explain(&self, work: &Work) -> Result<String> {
-        Ok(displayable(self.prepare(work, true)?.1.as_ref()).indent(false).to_string())
+        Ok(displayable(self.prepare(work, true)?.plan.as_ref()).indent(false).to_string())
     }
 
     /// Gives each thread's rows to a sink of its own, and returns the sinks' outputs in row order.
     pub fn run<S: Sink>(&self, work: &Work, sink: impl Fn() -> S) -> Result<Vec<S::Output>> {
-        match self.attempt(work, true, &sink) {
+        let attempt = |hash_joins| self.execute(&self.prepare(work, hash_joins)?, std::iter::repeat_with(&sink));
+        match attempt(true) {
             // A hash join cannot spill, and no estimate tells for sure that one will fit.
             Err(refusal) if refusal.out_of_memory => {
                 log::info!("out of memory; starting again with joins that spill to disk");
-                self.attempt(work, false, &sink)
+                attempt(false)
             }
             result => result,
         }
     }
 
-    fn attempt<S: Sink>(&self, work: &Work, hash_joins: bool, sink: &impl Fn() -> S) -> Result<Vec<S::Output>> {
-        let (state, plan) = self.prepare(work, hash_joins)?;
+    pub fn execute<S: Sink>(&self, prepared: &Prepared, sinks: impl IntoIterator<Item = S>) -> Result<Vec<S::Output>> {
+        let Prepared { state, plan } = prepared;
         self.runtime.block_on(async {
             let mut tasks = JoinSet::new();
-            for partition in 0..plan.output_partitioning().partition_count() {
-                let (mut batches, mut sink) = (plan.execute(partition, state.task_ctx())?, sink());
+            for (partition, mut sink) in (0..plan.output_partitioning().partition_count()).zip(sinks) {
+                let mut batches = plan.execute(partition, state.task_ctx())?;
                 tasks.spawn(async move {
                     while let Some(batch) = batches.next().await {
                         sink.write(batch?)?;

@@ -41,7 +41,7 @@ pub use journal::Journal;
 pub use listing::{list_files, list_partitions};
 pub use name::{DEFAULT_PARTITION, TableName, partition_path, partition_values};
 pub use parquet::read as read_parquet;
-pub use stage::{Files, PartitionWriter, Pieces, Routing, Stage};
+pub use stage::{Files, PartitionWriter, Pieces, Routing, Splicer, Stage};
 pub use table::Table;
 pub use text::TextFormat;
 pub use transaction::{Committed, Gate, Transaction};

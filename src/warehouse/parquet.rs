@@ -13,7 +13,7 @@ use parquet::arrow::{ArrowSchemaConverter, ArrowWriter, ProjectionMask};
 use parquet::basic::{Compression, ConvertedType, Type as Physical};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
@@ -96,15 +96,7 @@ fn with_fixed_length_decimals(node: &TypePtr) -> Result<TypePtr, ParquetError> {
 /// Reads those of the wanted columns that the file has, in batches of bounded size.
 pub fn read(file: File, wanted: &SchemaRef, share: Share) -> Result<Batches> {
     let metadata = reader_metadata(&file).map_err(Error::failed)?;
-    let mine = share.within(metadata.metadata().file_metadata().num_rows().unsigned_abs());
-    let mut rows_before = 0;
-    // A row group goes to the share that holds its middle row.
-    let groups = metadata.metadata().row_groups().iter().enumerate().filter_map(|(at, group)| {
-        let middle = rows_before + group.num_rows().unsigned_abs() / 2;
-        rows_before += group.num_rows().unsigned_abs();
-        mine.contains(&middle).then_some(at)
-    });
-    let groups = groups.collect();
+    let groups = row_groups(metadata.metadata(), share);
     let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata).with_row_groups(groups);
     let is_wanted = |name: &str| wanted.fields().iter().any(|field| same_name(field.name(), name));
     let roots = builder.schema().fields().iter().enumerate().filter(|(_, field)| is_wanted(field.name()));
@@ -118,6 +110,18 @@ pub fn read(file: File, wanted: &SchemaRef, share: Share) -> Result<Batches> {
     let rows = (BATCH_BYTES / row_bytes.max().unwrap_or(1).max(1)).clamp(1, BATCH_ROWS);
     let reader = builder.with_projection(mask).with_batch_size(rows as usize).build().map_err(Error::failed)?;
     Ok(Box::new(reader.map(|batch| Ok(batch?))))
+}
+
+/// A row group goes to the share that holds its middle row.
+pub fn row_groups(footer: &ParquetMetaData, share: Share) -> Vec<usize> {
+    let mine = share.within(footer.row_groups().iter().map(|group| group.num_rows().unsigned_abs()).sum());
+    let mut rows_before = 0;
+    let groups = footer.row_groups().iter().enumerate().filter_map(|(at, group)| {
+        let middle = rows_before + group.num_rows().unsigned_abs() / 2;
+        rows_before += group.num_rows().unsigned_abs();
+        mine.contains(&middle).then_some(at)
+    });
+    groups.collect()
 }
 
 /// INT96 times are read as microseconds, since nanoseconds end in 2262. Hive and Spark store them as UTC instants.
@@ -156,18 +160,22 @@ pub fn concatenate(
         for group in footer(&part)?.row_groups() {
             let mut copy = writer.next_row_group()?;
             for column in group.columns() {
-                let chunk = ColumnCloseResult {
-                    bytes_written: column.compressed_size().cast_unsigned(),
-                    rows_written: group.num_rows().cast_unsigned(),
-                    metadata: column.clone(),
-                    bloom_filter: None,
-                    column_index: None,
-                    offset_index: None,
-                };
-                copy.append_column(&part, chunk)?;
+                copy.append_column(&part, copy_of(column, group.num_rows()))?;
             }
             copy.close()?;
         }
     }
     Ok(writer.close()?.file_metadata().num_rows().cast_unsigned())
+}
+
+/// Describes an encoded chunk to a writer that is to copy it.
+pub fn copy_of(chunk: &ColumnChunkMetaData, rows: i64) -> ColumnCloseResult {
+    ColumnCloseResult {
+        bytes_written: chunk.compressed_size().cast_unsigned(),
+        rows_written: rows.cast_unsigned(),
+        metadata: chunk.clone(),
+        bloom_filter: None,
+        column_index: None,
+        offset_index: None,
+    }
 }

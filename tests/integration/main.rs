@@ -4,4 +4,6 @@ mod hive_cases;
 mod logs;
 #[cfg(feature = "sql")]
 mod pipeline;
+#[cfg(feature = "sql")]
+mod sql;
 mod sync;

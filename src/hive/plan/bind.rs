@@ -81,7 +81,7 @@ impl<'p, 'a> Binder<'p, 'a> {
             ExprKind::Over(call, window) => self.over(call, window),
             ExprKind::Scalar(query) => self.scalar_subquery(query),
             ExprKind::Exists(query) => self.exists(query),
-            ExprKind::In(value, query) => self.in_subquery(value, query),
+            ExprKind::In(value, query) => self.in_subquery(value, query, false),
         }
     }
 
@@ -155,6 +155,9 @@ impl<'p, 'a> Binder<'p, 'a> {
 
     fn call(&mut self, call: &Call) -> Result<Expr> {
         let name = call.name.as_str();
+        if let ("not", [ast::Expr { kind: ExprKind::In(value, query), .. }]) = (name, call.args.as_slice()) {
+            return self.in_subquery(value, query, true);
+        }
         match expr::kind(name) {
             _ if name == "grouping" => self.grouping_bits(Some(&call.args)),
             _ if name == "current_database" && call.args.is_empty() => Ok(lit(self.planner.catalog.database.as_str())),

@@ -135,6 +135,9 @@ fn bytes(text: &str) -> Vec<u8> {
 /// Stored text as values. What is malformed is NULL.
 pub fn scalars(texts: StringArray, kind: &ColumnType) -> Result<ArrayRef> {
     fn cut(text: &str, length: u32) -> &str {
+        if text.len() <= length as usize {
+            return text;
+        }
         text.char_indices().nth(length as usize).map_or(text, |(end, _)| &text[..end])
     }
     use ColumnType::{BigInt, Decimal, Int, SmallInt, TinyInt};

@@ -12,9 +12,9 @@ use super::decode::{self, Notation};
 use super::delimited::Delimited;
 use super::json::Json;
 use super::lines::{Block, Lines};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::project::Zone;
-use crate::warehouse::{Batches, Column, Definition, Format, Share, TextFormat, conform, read_parquet};
+use crate::warehouse::{Batches, Column, ColumnType, Definition, Format, Share, TextFormat, conform, read_parquet};
 
 #[derive(Clone)]
 pub struct FileReader {
@@ -47,13 +47,23 @@ impl FileReader {
             // Hadoop jobs leave empty files behind.
             _ if file.metadata().is_ok_and(|found| found.len() == 0) => return Ok(Box::new(std::iter::empty())),
             Format::Parquet => read_parquet(file, &self.schema, share),
-            Format::Orc => Err(Error::failed("ORC files cannot be read")),
+            Format::Orc => super::orc::read(file, &self.columns, &self.schema, share),
         };
         let (batches, reader) = (batches.map_err(|error| error.within(&place))?, self.clone());
         Ok(Box::new(batches.map(move |batch| {
-            let batch = batch.and_then(|batch| conform(&wall_clocks(batch, reader.zone)?, &reader.schema));
+            let batch = batch.and_then(|batch| reader.conform(batch));
             batch.map_err(|error| error.within(&place))
         })))
+    }
+
+    fn conform(&self, batch: RecordBatch) -> Result<RecordBatch> {
+        let (schema, mut columns, rows) = conform(&wall_clocks(batch, self.zone)?, &self.schema)?.into_parts();
+        for (values, position) in columns.iter_mut().zip(self.wanted.iter()) {
+            if let kind @ (ColumnType::Char(_) | ColumnType::Varchar(_)) = &self.columns[*position].kind {
+                *values = decode::scalars(values.as_string().clone(), kind)?;
+            }
+        }
+        Ok(RecordBatch::try_new_with_options(schema, columns, &RecordBatchOptions::new().with_row_count(Some(rows)))?)
     }
 
     pub fn count(&self, file: File, path: &Path) -> Result<u64> {

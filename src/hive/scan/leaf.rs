@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::array::{RecordBatch, RecordBatchOptions, UInt64Array};
+use arrow::compute::take_record_batch;
 use arrow::datatypes::SchemaRef;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{Result, Statistics};
@@ -17,7 +18,8 @@ use datafusion::physical_plan::{DisplayAs, DisplayFormatType, ExecutionPlan, Par
 use futures::stream::{self, BoxStream, StreamExt};
 
 use crate::error::Error;
-use crate::warehouse::Batches;
+use crate::hive::engine::BATCH_ROWS;
+use crate::warehouse::{Batches, DataFile, Share, Table};
 
 type Stream = BoxStream<'static, Result<RecordBatch>>;
 type Open = Box<dyn Fn(usize, Arc<TaskContext>) -> Result<Stream> + Send + Sync>;
@@ -29,6 +31,20 @@ pub struct Leaf {
     pub statistics: Statistics,
     /// The size of the files behind it.
     pub bytes: u64,
+    pub stored: Option<Stored>,
+}
+
+/// The Parquet files behind a scan, for a writer that would copy from them.
+pub struct Stored {
+    pub table: Table,
+    /// The name of each of the scan's columns that is read exactly as it is stored.
+    pub columns: Vec<Option<String>>,
+    /// What each thread reads, in order.
+    pub parts: Vec<Vec<(DataFile, Share)>>,
+}
+
+pub fn stored(plan: &Arc<dyn ExecutionPlan>) -> Option<&Stored> {
+    plan.downcast_ref::<Leaf>()?.stored.as_ref()
 }
 
 impl Leaf {
@@ -42,7 +58,7 @@ impl Leaf {
         let statistics = Statistics::new_unknown(&schema);
         let (equivalences, parts) = (EquivalenceProperties::new(schema), Partitioning::UnknownPartitioning(parts));
         let properties = PlanProperties::new(equivalences, parts, EmissionType::Incremental, Boundedness::Bounded);
-        Self { label, properties: Arc::new(properties), open: Box::new(open), statistics, bytes: 0 }
+        Self { label, properties: Arc::new(properties), open: Box::new(open), statistics, bytes: 0, stored: None }
     }
 }
 
@@ -51,17 +67,29 @@ pub fn external(error: Error) -> DataFusionError {
 }
 
 /// Files are local and decoding is the work, so they are read on the thread that wants the rows.
-/// Batches are cut to the size that the operators have memory for.
 pub fn blocking(batches: Batches, context: &TaskContext) -> Stream {
     let size = context.session_config().batch_size();
     let cut = move |batch: crate::error::Result<RecordBatch>| match batch {
-        Ok(batch) => {
-            let rows = batch.num_rows();
-            (0..rows).step_by(size).map(|start| Ok(batch.slice(start, size.min(rows - start)))).collect()
-        }
+        Ok(batch) => cut(&batch, size),
         Err(error) => vec![Err(external(error))],
     };
     stream::iter(batches.flat_map(cut)).boxed()
+}
+
+/// When memory is short, pieces are copied out, since an operator is charged for all that a slice keeps alive.
+fn cut(batch: &RecordBatch, size: usize) -> Vec<Result<RecordBatch>> {
+    const NARROW_ROW_BYTES: usize = 128;
+    let (rows, is_tight) = (batch.num_rows(), size < BATCH_ROWS && batch.num_columns() > 0);
+    let row_bytes = if is_tight { batch.get_array_memory_size() / rows.max(1) } else { 0 };
+    let size = (size * NARROW_ROW_BYTES / row_bytes.max(NARROW_ROW_BYTES)).max(1);
+    let piece = |start: usize| {
+        let end = rows.min(start + size);
+        Ok(match is_tight {
+            true => take_record_batch(batch, &UInt64Array::from_iter_values(start as u64..end as u64))?,
+            false => batch.slice(start, end - start),
+        })
+    };
+    (0..rows).step_by(size).map(piece).collect()
 }
 
 pub fn input_bytes(plan: &Arc<dyn ExecutionPlan>) -> u64 {

@@ -6,6 +6,7 @@ mod file;
 mod json;
 mod leaf;
 mod lines;
+mod orc;
 mod sealed;
 mod shared;
 mod table;
@@ -27,10 +28,10 @@ use crate::warehouse::{Input, TableName};
 pub use decode::scalars;
 pub use delimited::{refuse_shifted_rows, separators};
 pub use file::FileReader;
-pub use leaf::input_bytes;
+pub use leaf::{Stored, input_bytes, stored};
 pub use sealed::sealed;
 pub use shared::Shared;
-pub use table::{partition_rows, table};
+pub use table::{is_subquery, partition_rows, table};
 
 /// The tables and partitions that a statement's scans have been planned to read.
 #[derive(Clone, Debug, Default)]

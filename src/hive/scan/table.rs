@@ -15,12 +15,12 @@ use datafusion::physical_plan::ExecutionPlan;
 
 use super::Reads;
 use super::file::FileReader;
-use super::leaf::{Leaf, blocking, external};
+use super::leaf::{Leaf, Stored, blocking, external};
 use crate::hive::catalog::Entry;
 use crate::hive::refusal;
 use crate::hive::supervisor::Scan;
 use crate::project::Zone;
-use crate::warehouse::{Batches, Column, ColumnType, DEFAULT_PARTITION, DataFile, Share, partition_values};
+use crate::warehouse::{Batches, Column, ColumnType, DEFAULT_PARTITION, DataFile, Format, Share, partition_values};
 
 /// A guess for files that no commit has counted.
 const BYTES_PER_ROW: u64 = 64;
@@ -113,6 +113,16 @@ impl TableScan {
         passing(state, condition, &RecordBatch::try_new(schema_of([column]), vec![values])?).map(Some)
     }
 
+    fn stored(&self, positions: &[usize], parts: &[Vec<Split>]) -> Option<Stored> {
+        let definition = &self.entry.definition;
+        let table = self.entry.table.clone().filter(|_| definition.format == Format::Parquet)?;
+        let is_cut = |column: &&Column| matches!(column.kind, ColumnType::Char(_) | ColumnType::Varchar(_));
+        let name =
+            |position: &usize| Some(definition.columns.get(*position).filter(|column| !is_cut(column))?.name.clone());
+        let files = |splits: &Vec<Split>| splits.iter().map(|split| (split.file.clone(), split.share)).collect();
+        Some(Stored { table, columns: positions.iter().map(name).collect(), parts: parts.iter().map(files).collect() })
+    }
+
     /// The files of the partitions that pass the filters, and whether their rows have been counted.
     fn files(&self, state: &dyn Session, filters: &[Expr]) -> Result<(Vec<Split>, RecordBatch, bool)> {
         let paths: Vec<&String> = self.entry.partitions().keys().collect();
@@ -186,13 +196,14 @@ impl TableProvider for TableScan {
 
         let threads = state.config().target_partitions();
         let parts = share_out(files, threads);
+        let stored = self.stored(&positions, &parts).filter(|_| counted);
         let reader = Arc::new(SplitReader::new(self, positions, values)?);
         let mut leaf = Leaf::new(label, schema, threads, move |part, context| {
             let (reader, splits) = (Arc::clone(&reader), parts.get(part).cloned().unwrap_or_default());
             let read = move |split| reader.read(split).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
             Ok(blocking(Box::new(splits.into_iter().flat_map(read)), &context))
         });
-        leaf.bytes = bytes;
+        (leaf.bytes, leaf.stored) = (bytes, stored);
         leaf.statistics.num_rows = if counted { Precision::Exact(rows) } else { Precision::Inexact(rows) };
         leaf.statistics.total_byte_size = Precision::Inexact(rows * width);
         Ok(Arc::new(leaf))

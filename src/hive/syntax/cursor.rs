@@ -5,7 +5,8 @@ use super::lexer::{self, Lexeme, Token};
 use crate::hive::refusal::{Offset, Refusal, Result, nearest};
 
 /// How deep parentheses, subqueries, joins and chains of operators may go.
-pub const MAX_DEPTH: usize = 500;
+/// DataFusion plans an expression in time that grows with the cube of its depth.
+pub const MAX_DEPTH: usize = 200;
 
 /// Words that cannot be a bare name. Hive reserves more, but its older versions did not, and scripts use those.
 const RESERVED: [&str; 52] = [
@@ -83,6 +84,8 @@ pub struct Parser<'a> {
     pub(super) depth: usize,
     /// The keywords that were looked for, with the token where: a syntax error is often a slip for one.
     tried: Vec<(usize, &'static str)>,
+    /// The last token that was taken for an alias without AS.
+    bare_alias: Option<usize>,
     pub(super) ctes: Vec<String>,
     pub(super) mentions: Mentions,
 }
@@ -90,7 +93,16 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         let tokens = lexer::tokens(text)?;
-        Ok(Self { text, tokens, next: 0, depth: 0, tried: Vec::new(), ctes: Vec::new(), mentions: Mentions::default() })
+        Ok(Self {
+            text,
+            tokens,
+            next: 0,
+            depth: 0,
+            tried: Vec::new(),
+            bare_alias: None,
+            ctes: Vec::new(),
+            mentions: Mentions::default(),
+        })
     }
 
     pub fn peek(&self, ahead: usize) -> &Lexeme {
@@ -156,7 +168,8 @@ impl<'a> Parser<'a> {
 
     pub fn expected(&self, what: &str) -> Refusal {
         // A misspelt keyword is often taken for an alias, and the error comes one token late.
-        let slip = [self.next, self.next.wrapping_sub(1), self.next + 1].into_iter().find_map(|index| self.slip(index));
+        let alias = self.bare_alias.filter(|index| index + 1 == self.next);
+        let slip = alias.into_iter().chain([self.next, self.next + 1]).find_map(|index| self.slip(index));
         slip.unwrap_or_else(|| {
             let found = match self.tokens.get(self.next) {
                 Some(token) => self.text[token.at..token.end].chars().take(40).collect(),
@@ -236,6 +249,11 @@ impl<'a> Parser<'a> {
 
     pub fn name(&mut self) -> Result<Name> {
         if self.is_name(0) { self.word() } else { Err(self.expected("a name")) }
+    }
+
+    pub fn bare_alias(&mut self) -> Result<Option<Name>> {
+        self.bare_alias = self.is_name(0).then_some(self.next).or(self.bare_alias);
+        self.is_name(0).then(|| self.name()).transpose()
     }
 
     /// A name in a place where no keyword can stand.

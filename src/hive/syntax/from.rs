@@ -83,7 +83,7 @@ impl Parser<'_> {
     }
 
     fn alias(&mut self) -> Result<Option<Name>> {
-        (self.eat("as") || self.is_name(0)).then(|| self.name()).transpose()
+        if self.eat("as") { self.name().map(Some) } else { self.bare_alias() }
     }
 
     pub fn lateral_views(&mut self, mut source: Source) -> Result<Source> {

@@ -112,8 +112,8 @@ impl Parser<'_> {
                 return Err(self.expected("a name").hint("an alias is quoted with `backticks`"));
             }
             true => vec![self.name()?],
-            false if self.is_name(0) && !matches!(value.kind, ExprKind::Star(_)) => vec![self.name()?],
-            false => Vec::new(),
+            false if matches!(value.kind, ExprKind::Star(_)) => Vec::new(),
+            false => self.bare_alias()?.into_iter().collect(),
         };
         Ok(Item { value, aliases })
     }

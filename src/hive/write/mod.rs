@@ -2,6 +2,7 @@
 
 mod insert;
 mod load;
+mod passing;
 mod sink;
 mod spec;
 mod text;
@@ -117,6 +118,11 @@ impl Session {
     /// Runs a plan whose columns are the table's stored ones and then its dynamic partitions' values.
     pub(super) fn fill(&self, change: &mut Change, work: &Work, spec: &Spec, overwrite: bool) -> Result<()> {
         let (stage, memory) = (change.stage()?, self.engine.writer_memory());
+        if let Some(path) = spec.path().filter(|_| change.entry.definition.format == Format::Parquet)
+            && let Some(files) = passing::pass_on(&self.engine, work, &stage, &path)?
+        {
+            return change.place(&stage, [(path.clone(), files)].into(), Some(path), overwrite);
+        }
         let mut pieces = Pieces::default();
         for part in self.engine.run(work, || StageSink::new(&stage, &change.entry.definition, spec, memory))? {
             pieces.add(part);

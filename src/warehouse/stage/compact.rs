@@ -11,7 +11,7 @@ use crate::warehouse::{Batches, DataFile, Format, parquet};
 const SMALL_BYTES: u64 = 16 << 20;
 const JOINED_BYTES: u64 = 128 << 20;
 /// Fewer rows than this make a poor row group, so they are encoded again with their neighbours.
-const ROW_GROUP_ROWS: u64 = 2048;
+pub const ROW_GROUP_ROWS: u64 = 2048;
 
 impl Stage {
     /// Returns files with the same rows, of which at most one is small.

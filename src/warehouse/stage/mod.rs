@@ -5,6 +5,7 @@ mod flusher;
 mod import;
 mod router;
 mod spill;
+mod splice;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -25,6 +26,7 @@ use crate::parallel;
 use flusher::Flusher;
 pub use router::{PartitionWriter, Routing};
 use spill::Segment;
+pub use splice::Splicer;
 
 /// Finished files by partition path.
 pub type Files = BTreeMap<String, Vec<DataFile>>;
@@ -171,7 +173,12 @@ impl Stage {
 
     /// A new file's place in the stage, and its entry in the partition.
     fn next_file(&self, partition: &str) -> (PathBuf, DataFile) {
-        let extension = if self.definition.format == Format::Parquet { "parquet" } else { "txt" };
+        let extension = match self.definition.format {
+            Format::Parquet => "parquet",
+            Format::Text(_) => "txt",
+            Format::Json => "json",
+            Format::Orc => "orc",
+        };
         let name = format!("{}-{:05}.{extension}", self.prefix, self.next_file.fetch_add(1, Ordering::Relaxed));
         let path = if partition.is_empty() { name.clone() } else { format!("{partition}/{name}") };
         (self.layout.stage().join(name), DataFile { path, ..DataFile::default() })

@@ -15,7 +15,7 @@ use crate::warehouse::file::FileWriter;
 use crate::warehouse::parquet::Encoding;
 
 const OPEN_FILES: usize = 8;
-const FILE_BYTES: usize = 256 << 20;
+pub const FILE_BYTES: usize = 256 << 20;
 /// Batches that an open file may sit out before it is closed.
 const IDLE_BATCHES: u64 = 2;
 /// Rows that justify a second file for a partition.
