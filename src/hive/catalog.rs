@@ -87,7 +87,7 @@ impl Catalog {
         let temporary = self.temporary.as_ref().map(|(warehouse, _)| warehouse.table(name)).transpose()?.flatten();
         let is_temporary = temporary.is_some();
         let table = match temporary.or_else(|| self.previews.get(name).cloned()) {
-            None => self.warehouse.table(name)?,
+            None if !self.is_dropped(name) => self.warehouse.table(name)?,
             own => own,
         };
         Ok(table.map(|table| Entry {

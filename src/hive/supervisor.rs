@@ -8,7 +8,7 @@ use super::ddl::location;
 use super::session::Session;
 use super::write::Change;
 use crate::error::Result;
-use crate::warehouse::{DataFile, Effect, Input, Origin, Table, TableName, Transaction};
+use crate::warehouse::{DataFile, Definition, Effect, Files, Input, Origin, Table, TableName, Transaction};
 
 pub trait Supervisor: std::fmt::Debug + Send + Sync {
     /// The number that this run's files carry.
@@ -38,6 +38,8 @@ pub struct Scan<'a> {
 pub(super) struct Supervision {
     supervisor: Arc<dyn Supervisor>,
     held: BTreeMap<TableName, (Change, Origin)>,
+    /// Tables that the job has dropped. They stay live meanwhile, since it is likely to make them anew.
+    dropped: BTreeMap<TableName, Transaction>,
 }
 
 /// What a change has done to its table, from which each new file's [`Effect`] follows.
@@ -45,6 +47,8 @@ pub(super) struct Supervision {
 pub(super) struct Trail {
     /// Whether the latest statement's source is about to be removed.
     pub moves: bool,
+    /// Whether the table was dropped and made anew, so that nothing in its folder is its own.
+    pub remade: bool,
     /// The latest statement's files.
     added: BTreeSet<String>,
     /// Partitions whose files are no longer those in their folders.
@@ -62,7 +66,7 @@ impl Trail {
     }
 
     pub fn has_touched(&self, partition: &str) -> bool {
-        self.touched.contains(partition)
+        self.remade || self.touched.contains(partition)
     }
 
     fn effect(&self, partition: &str) -> Effect {
@@ -78,7 +82,7 @@ impl Trail {
 impl Session {
     /// From now on, rows are published only by [`Session::publish`], or when other DDL needs their table.
     pub fn supervise(&mut self, supervisor: Arc<dyn Supervisor>) {
-        self.catalog.supervision = Some(Supervision { supervisor, held: BTreeMap::new() });
+        self.catalog.supervision = Some(Supervision { supervisor, held: BTreeMap::new(), dropped: BTreeMap::new() });
     }
 
     pub fn publish(&mut self) -> Result<()> {
@@ -131,7 +135,7 @@ impl Catalog {
 
     /// Keeps the change for later, or hands it back if it is to be published now.
     pub fn hold(&mut self, mut change: Change, origin: &Origin) -> Option<Change> {
-        let Some(Supervision { supervisor, held }) = self.supervision.as_mut().filter(|_| !change.entry.temporary)
+        let Some(Supervision { supervisor, held, .. }) = self.supervision.as_mut().filter(|_| !change.entry.temporary)
         else {
             return Some(change);
         };
@@ -153,7 +157,7 @@ impl Catalog {
 
     /// Publishes what is held of one table, or of all.
     pub fn publish(&mut self, only: Option<&TableName>) -> Result<()> {
-        let Some(Supervision { supervisor, held }) = &mut self.supervision else { return Ok(()) };
+        let Some(Supervision { supervisor, held, dropped }) = &mut self.supervision else { return Ok(()) };
         let due: Vec<_> = held.extract_if(.., |name, _| only.is_none_or(|only| only == name)).collect();
         if !due.is_empty() {
             let changes: Vec<&Transaction> = due.iter().map(|(_, (change, _))| &change.transaction).collect();
@@ -166,8 +170,48 @@ impl Catalog {
                 let _ = transaction.commit(origin)?;
             }
         }
-        Ok(())
+        let mut dropped = dropped.extract_if(.., |name, _| only.is_none_or(|only| only == name));
+        dropped.try_for_each(|(_, transaction)| transaction.drop_table(true))
     }
+
+    /// Puts off a DROP TABLE until the job ends, and says whether it did.
+    pub fn drop_later(&mut self, entry: &Entry) -> super::refusal::Result<bool> {
+        if self.supervision.is_none() || self.rehearsal.is_some() || entry.temporary || !is_plain(&entry.definition) {
+            return Ok(false);
+        }
+        let transaction = self.resume(entry).map_or_else(|| self.change(entry), |held| Ok(held.transaction))?;
+        self.previews.remove(&entry.name);
+        // A table that only this job has seen leaves nothing to drop.
+        if let Some(supervision) = self.supervision.as_mut().filter(|_| transaction.base().is_some()) {
+            supervision.dropped.insert(entry.name.clone(), transaction);
+        }
+        Ok(true)
+    }
+
+    pub fn is_dropped(&self, name: &TableName) -> bool {
+        self.supervision.as_ref().is_some_and(|supervision| supervision.dropped.contains_key(name))
+    }
+
+    /// The transaction in which a new table takes the place of one whose DROP was put off.
+    pub fn remake(&mut self, name: &TableName, definition: &Definition) -> Option<Transaction> {
+        let mut transaction = self.supervision.as_mut().filter(|_| is_plain(definition))?.dropped.remove(name)?;
+        transaction.replace_all(Files::new());
+        (transaction.definition, transaction.watermark) = (definition.clone(), None);
+        Some(transaction)
+    }
+
+    /// Has a change checked that is published at once.
+    pub fn approve(&self, change: &Transaction) -> Result<()> {
+        self.supervisor().map_or(Ok(()), |supervisor| supervisor.approves(&[change], &self.previews))
+    }
+}
+
+/// A managed table in its usual folder.
+fn is_plain(definition: &Definition) -> bool {
+    !definition.listed
+        && definition.location.is_none()
+        && definition.view.is_none()
+        && definition.partition_locations.is_empty()
 }
 
 /// Every commit repeats each file's inputs, so a daily job that reads all history would make them grow quadratically.

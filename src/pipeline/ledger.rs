@@ -37,6 +37,8 @@ struct Piece {
     stamp: u64,
     rows: u64,
     built: Option<Built>,
+    /// The run that wrote a file which no receipt accounts for, as after a crash or a rollback.
+    stray_of: Option<Slot>,
 }
 
 #[derive(Debug)]
@@ -107,7 +109,13 @@ impl Ledger {
             let is_altered = files.iter().any(|file| is_foreign(&file) && run_of(file).is_none());
             let is_counted = holder.is_some_and(|table| !table.is_listed(path));
             for file in files.iter().filter(is_foreign).filter(|file| file.rows > 0 || !is_counted) {
-                ledger.add(Piece { span, stamp: hash(file.bytes, &file.path), rows: file.rows, built: None });
+                ledger.add(Piece {
+                    span,
+                    stamp: hash(file.bytes, &file.path),
+                    rows: file.rows,
+                    built: None,
+                    stray_of: writer(file, graph),
+                });
             }
             runs.sort_by_key(|(.., built)| std::cmp::Reverse(built.by));
             let (mut until, mut rewritten) = (None, BTreeSet::new());
@@ -126,11 +134,11 @@ impl Ledger {
                 built.until = until;
                 until = if built.overwrites { Some(built.by) } else { until };
                 ledger.fates.entry(built.by).and_modify(|worst| *worst = built.fate.max(*worst)).or_insert(built.fate);
-                ledger.add(Piece { span, stamp: hash(edition, path), rows: 0, built: Some(built) });
+                ledger.add(Piece { span, stamp: hash(edition, path), rows: 0, built: Some(built), stray_of: None });
             }
         }
         if let Some(view) = table.as_ref().and_then(|table| table.definition().view.as_ref()) {
-            ledger.add(Piece { span: None, stamp: hash(0, &view.query), rows: 0, built: None });
+            ledger.add(Piece { span: None, stamp: hash(0, &view.query), rows: 0, built: None, stray_of: None });
         }
         ledger.dated.sort_by_key(|(span, _)| *span);
         Ok(Self { table, ..ledger })
@@ -147,6 +155,7 @@ impl Ledger {
     fn visit<'a>(&'a self, reading: &Reading, reader: Slot, mut visit: impl FnMut(&'a Piece)) {
         let mut offer = |piece: &'a Piece| match &piece.built {
             Some(built) if built.by >= reader || built.until.is_some_and(|until| until < reader) => {}
+            None if piece.stray_of.is_some_and(|writer| writer >= reader) => {}
             _ => visit(piece),
         };
         if reading.undated {
@@ -218,11 +227,14 @@ pub fn run_of(file: &DataFile) -> Option<u64> {
     file.origin.as_ref()?.run
 }
 
+fn writer(file: &DataFile, graph: &Graph) -> Option<Slot> {
+    let origin = file.origin.as_ref().filter(|origin| origin.run.is_some())?;
+    Some(Slot { date: origin.date?, job: graph.position(&origin.job)? })
+}
+
 /// Whether the file was written after `run`, though a clean build writes it before.
 fn displaces(file: &DataFile, run: u64, slot: Slot, graph: &Graph) -> bool {
-    let writer =
-        file.origin.as_ref().and_then(|origin| Some(Slot { date: origin.date?, job: graph.position(&origin.job)? }));
-    run_of(file) > Some(run) && writer.is_some_and(|writer| writer < slot)
+    run_of(file) > Some(run) && writer(file, graph).is_some_and(|writer| writer < slot)
 }
 
 impl Reading {

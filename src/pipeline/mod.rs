@@ -19,7 +19,7 @@ mod start;
 mod state;
 mod workspace;
 
-pub use checks::{Checks, Finding};
+pub use checks::{Checks, Finding, Grade};
 pub use graph::{Graph, Reach};
 pub use policy::Request;
 pub use report::{Outcome, Report, Stale, Summary};

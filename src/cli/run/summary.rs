@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::cli::summary::{count, print_text, verdict};
 use crate::cli::{Context, terminal};
 use crate::error::{Error, Result};
+use crate::pipeline::Grade::{Failed, Passed, Skipped, Warned};
 use crate::pipeline::{self, Finding, Outcome, Report, Request, Stale};
 use crate::sync;
 
@@ -88,12 +89,11 @@ impl Ending<'_> {
         let mut lines: Vec<String> = groups.iter().map(|(first, group)| line(first, group)).collect();
         let findings = || jobs.iter().flat_map(|report| &report.checks).chain(&self.sync_checks);
         if findings().next().is_some() {
-            let warned = findings().filter(|finding| finding.is_warning()).count();
-            lines.push(format!(
-                "{} run, {}",
-                count(findings().count() as u64, "check"),
-                count(warned as u64, "warning")
-            ));
+            let graded = |grade| findings().filter(|finding| finding.result == grade).count();
+            let grades = [(Passed, "passed"), (Skipped, "skipped"), (Warned, "warned"), (Failed, "failed")];
+            let grades = grades.into_iter().filter(|(grade, _)| graded(*grade) > 0);
+            let grades: Vec<String> = grades.map(|(grade, word)| format!("{} {word}", graded(grade))).collect();
+            lines.push(format!("checks: {}", grades.join(", ")));
         }
         if jobs.is_empty() && self.request.unsynced.is_empty() {
             lines.push(format!("no job is due for {date}"));

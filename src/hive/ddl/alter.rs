@@ -58,13 +58,18 @@ impl Session {
         if self.catalog.imagine(&entry.name, None) && self.catalog.imagine(&name, Some(&entry.definition)) {
             return Ok(());
         }
-        let (mut old, mut new) = if entry.name < name {
+        let keeps_folder = !entry.temporary && database.location.is_none();
+        let remade = keeps_folder.then(|| self.catalog.remake(&name, &entry.definition)).flatten();
+        let is_remade = remade.is_some();
+        let (mut old, mut new) = if let Some(new) = remade {
+            (self.catalog.change(entry)?, new)
+        } else if entry.name < name {
             (self.catalog.change(entry)?, self.catalog.begin(&name, entry.temporary)?)
         } else {
             let new = self.catalog.begin(&name, entry.temporary)?;
             (self.catalog.change(entry)?, new)
         };
-        if new.base().is_some() {
+        if new.base().is_some() && !is_remade {
             return Err(exists());
         }
         (new.definition, new.watermark) = (old.definition.clone(), old.watermark.clone());
@@ -78,7 +83,7 @@ impl Session {
         }
         new.definition.location =
             database.location.filter(|_| !entry.temporary).map(|folder| folder.join(name.table()));
-        if std::fs::read_dir(new.folder()).is_ok_and(|mut entries| entries.next().is_some()) {
+        if !is_remade && std::fs::read_dir(new.folder()).is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(Refusal::at(to.at, format!("{} holds files already", new.folder().display())));
         }
         let (stage, mut files) = (new.stage()?, Files::new());
@@ -92,6 +97,9 @@ impl Session {
             files.insert(path.clone(), linked.collect::<Result<_>>()?);
         }
         new.replace_all(files);
+        if !entry.temporary {
+            self.catalog.approve(&new)?;
+        }
         let _ = new.commit(self.options.origin.clone())?;
         Ok(old.drop_table(true)?)
     }

@@ -99,6 +99,11 @@ impl Session {
 
         let entry =
             Entry { name: name.clone(), definition: Arc::new(definition), table: None, temporary: create.temporary };
+        if !create.temporary
+            && let Some(transaction) = self.catalog.remake(&name, &entry.definition)
+        {
+            return self.fill_anew(Change::new(entry, transaction), rows);
+        }
         let mut transaction = self.catalog.begin(&name, create.temporary)?;
         if transaction.base().is_some() {
             return taken();
@@ -122,6 +127,16 @@ impl Session {
         }
         transaction.commit_in_place(self.options.origin.clone())?;
         Ok(Vec::new())
+    }
+
+    fn fill_anew(&mut self, mut change: Change, rows: Option<(Work, Reads)>) -> Result<Vec<Written>> {
+        change.trail.remade = true;
+        if let Some((work, _)) = &rows {
+            self.fill(&mut change, work, &Spec::default(), true)?;
+        } else if change.entry.definition.partition_columns.is_empty() {
+            change.transaction.partitions.entry(String::new()).or_default();
+        }
+        Ok(vec![self.commit(change, rows.map(|(_, reads)| reads.inputs()).unwrap_or_default())?])
     }
 
     pub(in crate::hive) fn explain_create(&self, create: CreateTable) -> Result<Rows> {

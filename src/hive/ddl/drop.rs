@@ -14,6 +14,7 @@ impl Session {
             return Ok(());
         }
         self.catalog.require_database(name)?;
+        self.catalog.publish(None)?;
         if name.text == DEFAULT_DATABASE {
             return Err(Refusal::at(name.at, "the default database cannot be dropped"));
         }
@@ -37,6 +38,7 @@ impl Session {
     /// As in Hive, dropping what is not there is no error, with or without IF EXISTS.
     pub(in crate::hive) fn drop_table(&mut self, table: &TableRef, view: bool, if_exists: bool) -> Result<()> {
         match self.catalog.find(&self.catalog.name(table)?)? {
+            Some(entry) if !view && self.catalog.drop_later(&entry).at(table.at)? => Ok(()),
             Some(entry) if entry.definition.view.is_some() == view => self.remove(&entry).at(table.at),
             Some(entry) if !if_exists => {
                 let (kind, statement) = if view { ("table", "DROP TABLE") } else { ("view", "DROP VIEW") };

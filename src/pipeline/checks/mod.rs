@@ -171,12 +171,6 @@ impl Gate for Checks {
     }
 }
 
-impl Finding {
-    pub fn is_warning(&self) -> bool {
-        self.result == Grade::Warned
-    }
-}
-
 impl std::fmt::Display for Finding {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}: {}", self.check, self.detail)?;

@@ -39,7 +39,10 @@ fn each_kind_passes_good_rows_and_stops_bad_ones() {
 #[test]
 fn a_warning_is_published_and_recorded() {
     let lake = checked("unique = 'uid'\nwhole_table = true\nwarn = true");
-    lake.run("run --from 2025-01-01 --to 2025-01-02").exits(0).says("2 repeated keys").says("2 checks run, 1 warning");
+    lake.run("run --from 2025-01-01 --to 2025-01-02")
+        .exits(0)
+        .says("2 repeated keys")
+        .says("checks: 1 passed, 1 warned");
     assert_eq!(lake.select("SELECT count(*) FROM copy"), "4");
     assert_eq!(lake.json("history", 0)[1]["checks"][0]["result"], "warned");
 }
@@ -74,4 +77,26 @@ fn a_plain_sync_is_checked_too() {
     lake.events(2, "b,1 b,2");
     lake.run("sync").exits(3).says("id=1, price=0.00").says("from 2 to 1").says("uid=b, rows=2");
     assert_eq!((lake.rows("t", "id").len(), lake.rows("events", "uid").len()), (2, 1));
+}
+
+#[test]
+fn a_table_that_is_dropped_and_made_anew_stays_live_too() {
+    let rows = "SELECT amount FROM ods.events WHERE dt = '${dt}'";
+    for job in [
+        format!("DROP TABLE t; CREATE TABLE t AS {rows}"),
+        format!("DROP TABLE t; CREATE TABLE t (amount INT); INSERT INTO t {rows}"),
+        format!("DROP TABLE next; CREATE TABLE next AS {rows}; DROP TABLE t; ALTER TABLE next RENAME TO t"),
+        format!("CREATE TABLE IF NOT EXISTS t (amount INT); TRUNCATE TABLE t; INSERT INTO t {rows}"),
+    ] {
+        let lake =
+            Lake::with_jobs("[[checks]]\ntable = 'default.t'\nrange = { amount = { max = 2 } }", &[("job", &job)]);
+        (1..=3).for_each(|date| lake.events(date, &format!("a,{date}")));
+        lake.range(1, 2);
+        lake.run("run --date 2025-01-03").exits(3).says("amount=3");
+        assert_eq!(lake.select("SELECT * FROM t"), "2", "{job}");
+        lake.events(3, "a,0");
+        assert_eq!(lake.night(3), "job:3", "{job}");
+        assert_eq!(lake.select("SELECT * FROM t; SHOW TABLES"), "0 t", "{job}");
+        assert_eq!(lake.files("default.db/t").len(), 1 + usize::from(job.contains("TRUNCATE")), "{job}");
+    }
 }
