@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// Declares a setting with a few named values, read in any letter case.
 macro_rules! choice {
@@ -39,7 +39,7 @@ choice!(Deletes { Keep, Mirror });
 choice!(Every { Day, Week, Month });
 choice!(FileFormat { Parquet, Text });
 
-#[derive(Args, Clone, Debug, Default, Deserialize, PartialEq)]
+#[derive(Args, Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, deny_unknown_fields)]
 #[command(next_help_heading = "Table")]
 pub struct TableSettings {
@@ -84,15 +84,15 @@ pub struct TableSettings {
     pub exclude: Vec<String>,
     /// Give a column another name
     #[arg(long, value_name = "OLD=NEW", value_parser = pair)]
-    #[serde(deserialize_with = "pairs")]
+    #[serde(with = "pairs")]
     pub rename: Vec<(String, String)>,
     /// Add or replace a column with a MySQL expression
     #[arg(long, value_name = "NAME=SQL", value_parser = pair)]
-    #[serde(deserialize_with = "pairs")]
+    #[serde(with = "pairs")]
     pub compute: Vec<(String, String)>,
     /// Store a column as this Hive type, which must hold its values exactly
     #[arg(long, value_name = "NAME=TYPE", value_parser = pair)]
-    #[serde(deserialize_with = "pairs")]
+    #[serde(with = "pairs")]
     pub types: Vec<(String, String)>,
     /// Copy only the rows that match this MySQL condition
     #[arg(long, value_name = "SQL")]
@@ -117,6 +117,28 @@ pub struct TableSettings {
     pub allow_empty: bool,
 }
 
+impl TableSettings {
+    /// The keys that are set, other than those that only say where the rows are or how one run goes.
+    pub fn shape(&self) -> serde_json::Map<String, serde_json::Value> {
+        let (source, table, skip_tables) = Default::default();
+        Self { source, table, skip_tables, allow_empty: false, ..self.clone() }.keys()
+    }
+
+    /// These settings, with any that they leave unset taken from an earlier [`Self::shape`].
+    #[must_use]
+    pub fn or_as_before(self, mut shape: serde_json::Map<String, serde_json::Value>) -> Self {
+        shape.extend(self.keys());
+        serde_json::from_value(shape.into()).unwrap_or(self)
+    }
+
+    fn keys(&self) -> serde_json::Map<String, serde_json::Value> {
+        let unset = serde_json::json!(Self::default());
+        let mut keys = serde_json::json!(self).as_object().cloned().unwrap_or_default();
+        keys.retain(|key, value| unset[key] != *value);
+        keys
+    }
+}
+
 pub(super) fn read_choice<'de, D: Deserializer<'de>, T: ValueEnum + ToString>(input: D) -> Result<T, D::Error> {
     let text = String::deserialize(input)?;
     T::from_str(text.trim(), true).map_err(|_| {
@@ -138,14 +160,24 @@ pub(super) fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Str
     })
 }
 
-fn pairs<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<(String, String)>, D::Error> {
-    toml::Table::deserialize(input)?
-        .into_iter()
-        .map(|(name, value)| match value {
-            toml::Value::String(text) => Ok((name, text)),
-            _ => Err(D::Error::custom(format!("the value of `{name}` must be in quotes"))),
-        })
-        .collect()
+/// A TOML table whose order matters.
+mod pairs {
+    use serde::de::Error as _;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<(String, String)>, D::Error> {
+        toml::Table::deserialize(input)?
+            .into_iter()
+            .map(|(name, value)| match value {
+                toml::Value::String(text) => Ok((name, text)),
+                _ => Err(D::Error::custom(format!("the value of `{name}` must be in quotes"))),
+            })
+            .collect()
+    }
+
+    pub fn serialize<S: Serializer>(pairs: &[(String, String)], output: S) -> Result<S::Ok, S::Error> {
+        output.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+    }
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {

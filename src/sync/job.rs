@@ -148,7 +148,7 @@ impl<'a> Job<'a> {
             mode: self.task.mode,
             date: kept.as_ref().map_or(self.run.date, |mark| mark.date.max(self.run.date)),
             selection: self.task.selection(),
-            deletes: self.task.settings.deletes,
+            settings: self.task.settings.shape(),
             declared: self.evolved.declared.clone(),
             ..kept.unwrap_or_else(|| Watermark::new(self.task.mode, self.run.date))
         }

@@ -17,6 +17,10 @@ pub struct Evolved {
 }
 
 pub fn evolve(task: &Task, old: Option<&Definition>) -> Result<Evolved> {
+    if old.is_some_and(|old| old.view.is_some() || old.listed) {
+        return Err(Error::usage("it is a view, or a table whose folder others write to")
+            .hint("sync into another table, or DROP this one first"));
+    }
     let declared = match (&task.watermark, old) {
         (Some(watermark), _) => watermark.declared.clone(),
         (None, old) => old.iter().flat_map(|old| &old.columns).map(|column| column.name.clone()).collect(),
@@ -24,7 +28,7 @@ pub fn evolve(task: &Task, old: Option<&Definition>) -> Result<Evolved> {
     let mut evolved =
         Evolved { definition: old.cloned().unwrap_or_default(), declared, widened: false, notes: Vec::new() };
     // A full overwrite leaves no old rows to stay compatible with.
-    let afresh = old.is_none() || (task.mode == Mode::Full && evolved.declared.is_empty());
+    let afresh = old.is_none() || (task.overwrites && evolved.declared.is_empty());
     let wanted = wanted_columns(task)?;
     if let Some(old) = old {
         evolved.notes = drift(old, &wanted, afresh);

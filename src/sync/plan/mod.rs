@@ -50,6 +50,8 @@ pub struct Task {
     pub mode: Mode,
     /// Whether all history was asked for, and has yet to be loaded.
     pub initial: bool,
+    /// Whether no stored row will remain. A repair, even of a `full` table, keeps some.
+    pub overwrites: bool,
     /// One, unless tables are merged. Never empty.
     pub shards: Vec<Shard>,
     /// The table's commit and watermark before the snapshot was taken.
@@ -126,7 +128,7 @@ fn task(warehouse: &Warehouse, request: &Request, entry: usize, target: Target, 
     let watermark = stored.as_ref().map(Watermark::of).transpose()?.flatten();
     let mut settings = request.entries[entry].settings.clone();
     if let (Action::Verify { .. }, Some(watermark)) = (request.action, &watermark) {
-        watermark.fill_in(&mut settings);
+        settings = settings.or_as_before(watermark.settings.clone());
     }
     let unsynced = matches!(request.action, Action::Verify { .. }).then_some(Mode::Full);
     let mode = settings
@@ -155,6 +157,7 @@ fn task(warehouse: &Warehouse, request: &Request, entry: usize, target: Target, 
         settings,
         mode,
         initial: request.action == Action::Sync { initial: true },
+        overwrites: mode == Mode::Full && matches!(request.action, Action::Sync { .. }),
         shards,
         version: stored.as_ref().map(|table| table.commit.version),
         watermark,

@@ -6,7 +6,7 @@ use chrono::{Days, NaiveDate};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::project::{Deletes, Grain, Mode, TableSettings};
+use crate::project::{Grain, Mode};
 use crate::warehouse::Table;
 
 /// A transaction may commit this long after the time that it wrote into its rows.
@@ -29,7 +29,8 @@ pub struct Watermark {
     /// Whether the initial load was resumed, and so read from more than one snapshot.
     pub spans_snapshots: bool,
     pub selection: Selection,
-    pub deletes: Option<Deletes>,
+    /// The table's settings, so that `verify` need not be told them again.
+    pub settings: serde_json::Map<String, serde_json::Value>,
     pub declared: Vec<String>,
     pub fingerprint: Option<Fingerprint>,
 }
@@ -86,7 +87,7 @@ impl Watermark {
             changes: Changes::new(),
             spans_snapshots: false,
             selection: Selection::default(),
-            deletes: None,
+            settings: serde_json::Map::new(),
             declared: Vec::new(),
             fingerprint: None,
         }
@@ -107,20 +108,6 @@ impl Watermark {
             // Taken from the rows, since a replica may lag; capped by the date, since a row may claim the future.
             let from = (*last).min(window.finished + Days::new(1)) - LOOK_BACK;
             self.changes.entry(label.clone()).and_modify(|old| *old = from.max(*old)).or_insert(from);
-        }
-    }
-
-    /// Supplies what `verify` was not told from what `sync` was.
-    pub fn fill_in(&self, settings: &mut TableSettings) {
-        let selection = self.selection.clone();
-        settings.mode = settings.mode.or(Some(self.mode));
-        settings.deletes = settings.deletes.or(self.deletes);
-        settings.grain = settings.grain.or(selection.grain);
-        settings.partition_by = settings.partition_by.take().or(selection.partition_by);
-        settings.updated_at = settings.updated_at.take().or(selection.updated_at);
-        settings.filter = settings.filter.take().or(selection.filter);
-        if settings.compute.is_empty() {
-            settings.compute.extend(selection.compute);
         }
     }
 }

@@ -190,7 +190,7 @@ fn retain_bounds_an_incremental_table() {
     db.run("UPDATE t SET update_time = '2024-03-01' WHERE id = 1");
     lake.sync(&db.url, &arguments);
     assert_eq!(lake.rows("t", "id"), ["3", "4"]);
-    lake.verify(&db.url, "--table t --retain 2").exits(0);
+    lake.verify(&db.url, "--table t").exits(0);
 }
 
 #[test]
