@@ -35,7 +35,8 @@ pub fn run(mut job: Job) -> Result<()> {
         sum: extracted.tally.fingerprint,
     };
     let mut watermark = job.watermark();
-    let unchanged = watermark.fingerprint == Some(found) && is_as_committed(&writing, &replaced);
+    let same_selection = job.task.watermark.as_ref().is_some_and(|old| old.selection == watermark.selection);
+    let unchanged = watermark.fingerprint == Some(found) && same_selection && is_as_committed(&writing, &replaced);
     if unchanged && job.task.settings.every.is_none() {
         return Ok(());
     }

@@ -42,6 +42,11 @@ impl Encoding {
             .set_offset_index_disabled(true)
             .set_write_batch_size(BATCH_ROWS as usize);
         for (field, values) in schema.fields().iter().zip(sample.columns()) {
+            // Their smallest and largest values take a tenth of the encoding time, and seldom let a reader skip rows.
+            if matches!(field.data_type(), DataType::Utf8 | DataType::Binary | DataType::Decimal128(_, 1..)) {
+                properties =
+                    properties.set_column_statistics_enabled(field.name().as_str().into(), EnabledStatistics::None);
+            }
             if !field.data_type().is_nested() && !repeats(values)? {
                 properties = properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BinaryArray, BooleanArray, NullBufferBuilder, PrimitiveArray, StringArray};
+use arrow::array::{ArrayRef, BinaryArray, BooleanArray, BooleanBufferBuilder, PrimitiveArray, StringArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::{
     ArrowPrimitiveType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type,
@@ -47,7 +47,8 @@ enum Values {
 
 struct Builder {
     values: Values,
-    nulls: NullBufferBuilder,
+    /// The rows that are NULL, so that the others cost nothing.
+    nulls: Vec<usize>,
     impossible_dates: u64,
 }
 
@@ -72,7 +73,7 @@ impl<'a> Decoder<'a> {
     pub fn push(&mut self, row: &Row) -> Result<bool> {
         for (at, builder) in self.builders.iter_mut().enumerate() {
             let value = row.as_ref(at).unwrap_or(&Value::NULL);
-            if builder.push(value, &mut self.text_bytes).is_none() {
+            if builder.push(value, self.rows, &mut self.text_bytes).is_none() {
                 return Err(does_not_fit(&self.columns[at], value));
             }
         }
@@ -90,7 +91,7 @@ impl<'a> Decoder<'a> {
                 Values::Bytes { data, .. } => (data.len() + data.len() / 16).min(BATCH_BYTES),
                 _ => 0,
             };
-            std::mem::replace(builder, Builder::new(&column.stored, rows, bytes)).finish(column)
+            std::mem::replace(builder, Builder::new(&column.stored, rows, bytes)).finish(column, rows)
         });
         Ok(Decoded { columns: columns.collect::<Result<_>>()?, rows, impossible_dates })
     }
@@ -126,14 +127,14 @@ impl Builder {
                 Values::Bytes { ends, data: Vec::with_capacity(bytes) }
             }
         };
-        Self { values, nulls: NullBufferBuilder::new(rows), impossible_dates: 0 }
+        Self { values, nulls: Vec::new(), impossible_dates: 0 }
     }
 
     /// Returns `None` if the value cannot be stored exactly.
     #[inline]
-    fn push(&mut self, value: &Value, text_bytes: &mut usize) -> Option<()> {
+    fn push(&mut self, value: &Value, row: usize, text_bytes: &mut usize) -> Option<()> {
         match (&mut self.values, value) {
-            (_, Value::NULL) => return self.push_null(),
+            (_, Value::NULL) => return self.push_null(row),
             (Values::Bytes { ends, data }, Value::Bytes(bytes)) => {
                 data.extend_from_slice(bytes);
                 ends.push(data.len().try_into().ok()?);
@@ -148,13 +149,13 @@ impl Builder {
                 unscaled.push(decimal(value, *scale).filter(|number| number.unsigned_abs() < *limit)?);
             }
             (Values::Timestamp(values), &Value::Date(year, month, day, hour, minute, second, micros)) => {
-                let Some(days) = epoch_day(year, month, day) else { return self.push_impossible_date() };
+                let Some(days) = epoch_day(year, month, day) else { return self.push_impossible_date(row) };
                 let seconds =
                     i64::from(days) * 86_400 + i64::from(hour) * 3600 + i64::from(minute) * 60 + i64::from(second);
                 values.push(seconds * 1_000_000 + i64::from(micros));
             }
             (Values::Date(values), &Value::Date(year, month, day, ..)) => {
-                let Some(days) = epoch_day(year, month, day) else { return self.push_impossible_date() };
+                let Some(days) = epoch_day(year, month, day) else { return self.push_impossible_date(row) };
                 values.push(days);
             }
             (Values::Float(values), Value::Float(number)) => values.push(*number),
@@ -162,17 +163,17 @@ impl Builder {
             (Values::Double(values), Value::Float(number)) => values.push((*number).into()),
             _ => return None,
         }
-        self.nulls.append_non_null();
+
         Some(())
     }
 
     #[cold]
-    fn push_impossible_date(&mut self) -> Option<()> {
+    fn push_impossible_date(&mut self, row: usize) -> Option<()> {
         self.impossible_dates += 1;
-        self.push_null()
+        self.push_null(row)
     }
 
-    fn push_null(&mut self) -> Option<()> {
+    fn push_null(&mut self, row: usize) -> Option<()> {
         match &mut self.values {
             Values::Boolean(values) => values.push(false),
             Values::TinyInt(values) => values.push(0),
@@ -184,11 +185,11 @@ impl Builder {
             Values::Decimal { unscaled, .. } => unscaled.push(0),
             Values::Bytes { ends, data } => ends.push(data.len().try_into().ok()?),
         }
-        self.nulls.append_null();
+        self.nulls.push(row);
         Some(())
     }
 
-    fn finish(mut self, column: &Projection) -> Result<ArrayRef> {
+    fn finish(self, column: &Projection, rows: usize) -> Result<ArrayRef> {
         fn array<T: ArrowPrimitiveType>(
             values: Vec<T::Native>,
             nulls: Option<NullBuffer>,
@@ -196,7 +197,13 @@ impl Builder {
         ) -> ArrayRef {
             Arc::new(PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(stored.to_arrow()))
         }
-        let (nulls, stored) = (self.nulls.finish(), &column.stored);
+        let nulls = (!self.nulls.is_empty()).then(|| {
+            let mut valid = BooleanBufferBuilder::new(rows);
+            valid.append_n(rows, true);
+            self.nulls.iter().for_each(|row| valid.set_bit(*row, false));
+            NullBuffer::new(valid.finish())
+        });
+        let stored = &column.stored;
         Ok(match self.values {
             Values::Boolean(values) => Arc::new(BooleanArray::new(values.into(), nulls)),
             Values::TinyInt(values) => array::<Int8Type>(values, nulls, stored),
@@ -211,16 +218,24 @@ impl Builder {
             Values::Bytes { ends, data } if *stored == ColumnType::Binary => {
                 Arc::new(BinaryArray::try_new(OffsetBuffer::new(ends.into()), data.into(), nulls)?)
             }
-            Values::Bytes { ends, data } => {
-                Arc::new(StringArray::try_new(OffsetBuffer::new(ends.into()), data.into(), nulls).map_err(|_| {
-                    Error::failed(format!("column {} holds bytes that are not valid text", column.name)).hint(format!(
-                        "repair the value, or keep the bytes with types = {{ {} = \"binary\" }}",
-                        column.name
-                    ))
-                })?)
-            }
+            Values::Bytes { ends, data } => Arc::new(text(ends, data, nulls).ok_or_else(|| {
+                let name = &column.name;
+                Error::failed(format!("column {name} holds bytes that are not valid text"))
+                    .hint(format!("repair the value, or keep the bytes with types = {{ {name} = \"binary\" }}"))
+            })?),
         })
     }
+}
+
+/// Arrow's own check of UTF-8 is several times slower on Chinese text.
+fn text(ends: Vec<i32>, data: Vec<u8>, nulls: Option<NullBuffer>) -> Option<StringArray> {
+    let is_boundary = |end: usize| data.get(end).map_or(end == data.len(), |byte| byte & 0xC0 != 0x80);
+    let whole = encoding_rs::Encoding::utf8_valid_up_to(&data) == data.len()
+        && ends.iter().all(|end| is_boundary(*end as usize));
+    let rows_agree = nulls.as_ref().is_none_or(|nulls| nulls.len() + 1 == ends.len());
+    // SAFETY: these are the checks of `try_new`. A boundary is within the data, and `OffsetBuffer` checks the order.
+    (whole && rows_agree)
+        .then(|| unsafe { StringArray::new_unchecked(OffsetBuffer::new(ends.into()), data.into(), nulls) })
 }
 
 #[inline]
@@ -240,32 +255,36 @@ fn decimal(value: &Value, scale: u8) -> Option<i128> {
         Value::UInt(number) => ((*number).into(), 0),
         _ => return None,
     };
-    match u32::from(scale).checked_sub(decimals)? {
+    match usize::from(scale).checked_sub(decimals)? {
         0 => Some(digits),
-        missing => digits.checked_mul(10i128.checked_pow(missing)?),
+        missing => shift(digits, missing),
     }
+}
+
+#[cold]
+fn shift(number: i128, digits: usize) -> Option<i128> {
+    number.checked_mul(10i128.checked_pow(digits.try_into().ok()?)?)
 }
 
 /// All the digits as one number, and how many of them follow the point.
 #[inline]
-fn parse_decimal(text: &[u8]) -> Option<(i128, u32)> {
+fn parse_decimal(text: &[u8]) -> Option<(i128, usize)> {
+    // That many digits fit 64 bits, which is several times faster.
+    const GROUP: usize = 18;
     let (negative, text) = text.strip_prefix(b"-").map_or((false, text), |text| (true, text));
-    let mut number = 0i128;
-    let mut decimals = 0;
-    // Eighteen digits at a time fit 64 bits, which is several times faster.
-    for (group_at, group) in text.chunks(18).enumerate() {
-        let (mut part, mut length) = (0u64, 0);
-        for (at, byte) in group.iter().enumerate() {
-            match byte {
-                b'0'..=b'9' => (part, length) = (part * 10 + u64::from(byte - b'0'), length + 1),
-                b'.' => decimals = text.len() - (group_at * 18 + at) - 1,
-                _ => return None,
+    let (mut number, mut part, mut length, mut decimals) = (0i128, 0u64, 0, 0);
+    for (at, byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' if length < GROUP => (part, length) = (part * 10 + u64::from(byte - b'0'), length + 1),
+            b'0'..=b'9' => {
+                (number, part, length) = (shift(number, GROUP)?.checked_add(part.into())?, (byte - b'0').into(), 1)
             }
+            b'.' => decimals = text.len() - at - 1,
+            _ => return None,
         }
-        let shifted = if group_at == 0 { 0 } else { number.checked_mul(10i128.pow(length))? };
-        number = shifted.checked_add(part.into())?;
     }
-    Some((if negative { -number } else { number }, decimals.try_into().ok()?))
+    let number = if number == 0 { part.into() } else { shift(number, length)?.checked_add(part.into())? };
+    Some((if negative { -number } else { number }, decimals))
 }
 
 /// Days since 1970, or `None` for a date that is not on the calendar.

@@ -121,19 +121,18 @@ impl Copier<'_> {
             let routing = self.partitioning.route(days(reader.day).as_ref(), &mut paths);
             writer.write(&self.assemble(stage, reader, &batch)?, &routing)?;
 
-            let stored = &batch.columns[..reader.positions.len()];
             let impossible = reader
                 .projections
                 .iter()
                 .zip(&batch.impossible_dates)
-                .take(stored.len())
+                .take(reader.positions.len())
                 .filter(|(_, count)| **count > 0);
             let last_change = days(reader.changed).and_then(|days| Date32Type::to_naive_date_opt(max(&days)?));
             tally.add(Tally {
                 rows: 0,
                 impossible_dates: impossible.map(|(column, count)| (column.name.clone(), *count)).collect(),
                 last_change: last_change.map(|day| (reader.shard.label.clone(), day)).into_iter().collect(),
-                fingerprint: if self.task.mode == Mode::Incremental { 0 } else { hash::sum(stored)? },
+                fingerprint: if self.task.mode == Mode::Incremental { 0 } else { hash::sum(&batch.columns)? },
             });
         }
         Ok(Loaded { pieces: writer.finish()?, tally })

@@ -25,6 +25,20 @@ fn full_mirrors_the_source_and_a_rerun_changes_nothing() {
 }
 
 #[test]
+fn full_notices_when_only_a_row_s_partition_changes() {
+    let (db, lake) = (Database::new(ORDERS), Lake::new());
+    lake.sync(&db.url, &format!("{FULL} --partition-by create_time"));
+    lake.sync(&db.url, &format!("{FULL} --partition-by update_time"));
+    assert_eq!(lake.rows("t", "day_id"), ["2024-02-28", "∅", "∅", "∅"]);
+
+    let unstored = format!("{FULL} --partition-by create_time --columns id");
+    lake.sync(&db.url, &unstored);
+    db.run("UPDATE t SET create_time = '2024-05-05'");
+    lake.sync(&db.url, &unstored);
+    assert_eq!(lake.rows("t", "day_id"), ["2024-05-05"; 4]);
+}
+
+#[test]
 fn an_empty_source_is_refused_but_an_empty_day_is_not() {
     let (db, lake) = (Database::new(ORDERS), Lake::new());
     lake.sync(&db.url, &format!("{DAILY} --date 2024-03-01"));
