@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
+use std::io::Write;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch};
@@ -16,7 +17,7 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+use parquet::schema::types::{ColumnPath, SchemaDescriptor, Type, TypePtr};
 
 use super::{Batches, Share, same_name};
 use crate::error::{Error, Result};
@@ -51,10 +52,35 @@ impl Encoding {
                 properties = properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
             }
         }
-        Ok(Self { stored: stored_schema(&schema).map_err(Error::failed)?, schema, properties: properties.build() })
+        let mut encoding = Self {
+            stored: stored_schema(&schema).map_err(Error::failed)?,
+            schema,
+            properties: properties.clone().build(),
+        };
+        for column in encoding.incompressible(sample).map_err(Error::failed)? {
+            properties = properties.set_column_compression(column, Compression::UNCOMPRESSED);
+        }
+        encoding.properties = properties.build();
+        Ok(encoding)
     }
 
-    pub fn writer(&self, file: File) -> Result<ArrowWriter<File>, ParquetError> {
+    /// Snappy is slowest where it gains least, as on times, prices and hashes.
+    fn incompressible(&self, sample: &RecordBatch) -> Result<Vec<ColumnPath>, ParquetError> {
+        if sample.num_rows() < SAMPLE_ROWS {
+            return Ok(Vec::new());
+        }
+        let mut trial = self.writer(std::io::sink())?;
+        trial.write(&sample.slice(0, SAMPLE_ROWS))?;
+        let footer = trial.close()?;
+        let columns = footer.row_groups().iter().flat_map(|group| group.columns());
+        let poor = columns.filter(|column| {
+            column.dictionary_page_offset().is_none()
+                && column.compressed_size() * 100 > column.uncompressed_size() * 75
+        });
+        Ok(poor.map(|column| column.column_path().clone()).collect())
+    }
+
+    pub fn writer<W: Write + Send>(&self, file: W) -> Result<ArrowWriter<W>, ParquetError> {
         let options = ArrowWriterOptions::new()
             .with_properties(self.properties.clone())
             .with_parquet_schema(self.stored.clone())

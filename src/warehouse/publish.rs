@@ -17,7 +17,7 @@ use crate::parallel;
 pub const SYNC_THREADS: usize = 4;
 
 /// Builds the commit's changed folders out of links to its files.
-pub fn assemble(layout: &Layout, commit: &Commit, locate: impl Fn(&DataFile) -> Result<PathBuf>) -> Result<()> {
+pub fn assemble(layout: &Layout, commit: &Commit, locate: impl Fn(&DataFile) -> Result<PathBuf> + Sync) -> Result<()> {
     let publishing = layout.publishing(commit.version);
     let tree = layout::tree(&publishing);
     disk::remove_tree(&publishing)?;
@@ -25,16 +25,14 @@ pub fn assemble(layout: &Layout, commit: &Commit, locate: impl Fn(&DataFile) -> 
     if !commit.changed.is_empty() {
         refuse_other_disk(&layout.folder(&commit.definition), &tree)?;
     }
-    let mut folders = BTreeSet::new();
-    for (path, partition) in commit.changed.iter().flat_map(|unit| partitions_in(commit, unit)) {
+    let partitions = || commit.changed.iter().flat_map(|unit| partitions_in(commit, unit));
+    parallel::map(partitions(), SYNC_THREADS, |(path, partition)| {
         let folder = under(&tree, path);
         fs::create_dir_all(&folder).at(&folder)?;
-        for file in &partition.files {
-            disk::link(&locate(file)?, &tree.join(&file.path))?;
-        }
-        folders.extend(folder.ancestors().take_while(|dir| dir.starts_with(&tree)).map(Path::to_owned));
-    }
-    parallel::map(&folders, SYNC_THREADS, |folder| disk::sync(folder)).map(drop)
+        partition.files.iter().try_for_each(|file| disk::link(&locate(file)?, &tree.join(&file.path)))
+    })?;
+    let folders: BTreeSet<&Path> = partitions().flat_map(|(path, _)| Path::new(path).ancestors()).collect();
+    parallel::map(folders, SYNC_THREADS, |folder| disk::sync(&tree.join(folder))).map(drop)
 }
 
 /// Exchanges the assembled folders with the live ones, unless that has been done.

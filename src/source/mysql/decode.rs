@@ -15,6 +15,8 @@ use crate::warehouse::ColumnType;
 
 const BATCH_ROWS: usize = 8192;
 const BATCH_BYTES: usize = 2 << 20;
+/// Rows wait in blocks that fit the processor's cache, and are then decoded a column at a time.
+const BLOCK_ROWS: usize = 32;
 
 /// One item of a SELECT list, and the type that it is read as.
 #[derive(Clone, Debug)]
@@ -55,6 +57,9 @@ struct Builder {
 pub struct Decoder<'a> {
     columns: &'a [Projection],
     builders: Vec<Builder>,
+    /// The positions of the columns whose size varies.
+    texts: Vec<usize>,
+    block: Vec<Row>,
     rows: usize,
     text_bytes: usize,
     /// Fewer for a wide table, so that a batch has a bounded size.
@@ -63,25 +68,39 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(columns: &'a [Projection]) -> Self {
-        let builders = columns.iter().map(|column| Builder::new(&column.stored, 0, 0)).collect();
+        let builders: Vec<Builder> = columns.iter().map(|column| Builder::new(&column.stored, 0, 0)).collect();
+        let texts = (0..columns.len()).filter(|at| matches!(builders[*at].values, Values::Bytes { .. })).collect();
         let most_rows = (BATCH_BYTES / (8 * columns.len().max(1))).clamp(1, BATCH_ROWS);
-        Self { columns, builders, rows: 0, text_bytes: 0, most_rows }
+        Self { columns, builders, texts, block: Vec::with_capacity(BLOCK_ROWS), rows: 0, text_bytes: 0, most_rows }
     }
 
     /// Returns whether the batch is full.
     #[inline]
-    pub fn push(&mut self, row: &Row) -> Result<bool> {
-        for (at, builder) in self.builders.iter_mut().enumerate() {
-            let value = row.as_ref(at).unwrap_or(&Value::NULL);
-            if builder.push(value, self.rows, &mut self.text_bytes).is_none() {
-                return Err(does_not_fit(&self.columns[at], value));
+    pub fn push(&mut self, row: Row) -> Result<bool> {
+        for at in &self.texts {
+            if let Some(Value::Bytes(bytes)) = row.as_ref(*at) {
+                self.text_bytes += bytes.len();
             }
         }
-        self.rows += 1;
+        self.block.push(row);
+        if self.block.len() == BLOCK_ROWS {
+            self.decode_block()?;
+        }
         Ok(self.rows >= self.most_rows || self.text_bytes >= BATCH_BYTES)
     }
 
+    fn decode_block(&mut self) -> Result<()> {
+        for (at, builder) in self.builders.iter_mut().enumerate() {
+            let cells = self.block.iter().map(|row| row.as_ref(at).unwrap_or(&Value::NULL));
+            builder.extend((self.rows..).zip(cells)).map_err(|value| does_not_fit(&self.columns[at], value))?;
+        }
+        self.rows += self.block.len();
+        self.block.clear();
+        Ok(())
+    }
+
     pub fn finish(&mut self) -> Result<Decoded> {
+        self.decode_block()?;
         let rows = std::mem::take(&mut self.rows);
         self.text_bytes = 0;
         let impossible_dates = self.builders.iter().map(|builder| builder.impossible_dates).collect();
@@ -130,63 +149,55 @@ impl Builder {
         Self { values, nulls: Vec::new(), impossible_dates: 0 }
     }
 
-    /// Returns `None` if the value cannot be stored exactly.
-    #[inline]
-    fn push(&mut self, value: &Value, row: usize, text_bytes: &mut usize) -> Option<()> {
-        match (&mut self.values, value) {
-            (_, Value::NULL) => return self.push_null(row),
-            (Values::Bytes { ends, data }, Value::Bytes(bytes)) => {
-                data.extend_from_slice(bytes);
-                ends.push(data.len().try_into().ok()?);
-                *text_bytes += bytes.len();
-            }
-            (Values::BigInt(values), _) => values.push(integer(value)?),
-            (Values::Int(values), _) => values.push(integer(value)?),
-            (Values::SmallInt(values), _) => values.push(integer(value)?),
-            (Values::TinyInt(values), _) => values.push(integer(value)?),
-            (Values::Boolean(values), _) => values.push(integer::<u8>(value).filter(|flag| *flag <= 1)? == 1),
-            (Values::Decimal { unscaled, scale, limit }, _) => {
-                unscaled.push(decimal(value, *scale).filter(|number| number.unsigned_abs() < *limit)?);
-            }
-            (Values::Timestamp(values), &Value::Date(year, month, day, hour, minute, second, micros)) => {
-                let Some(days) = epoch_day(year, month, day) else { return self.push_impossible_date(row) };
-                let seconds =
-                    i64::from(days) * 86_400 + i64::from(hour) * 3600 + i64::from(minute) * 60 + i64::from(second);
-                values.push(seconds * 1_000_000 + i64::from(micros));
-            }
-            (Values::Date(values), &Value::Date(year, month, day, ..)) => {
-                let Some(days) = epoch_day(year, month, day) else { return self.push_impossible_date(row) };
-                values.push(days);
-            }
-            (Values::Float(values), Value::Float(number)) => values.push(*number),
-            (Values::Double(values), Value::Double(number)) => values.push(*number),
-            (Values::Double(values), Value::Float(number)) => values.push((*number).into()),
-            _ => return None,
-        }
-
-        Some(())
-    }
-
-    #[cold]
-    fn push_impossible_date(&mut self, row: usize) -> Option<()> {
-        self.impossible_dates += 1;
-        self.push_null(row)
-    }
-
-    fn push_null(&mut self, row: usize) -> Option<()> {
+    /// Takes numbered cells. Fails with the first that cannot be stored exactly.
+    fn extend<'v>(&mut self, cells: impl Iterator<Item = (usize, &'v Value)>) -> Result<(), &'v Value> {
+        let (nulls, impossible) = (&mut self.nulls, &mut self.impossible_dates);
+        let mut day = |year, month, day| {
+            let days = epoch_day(year, month, day);
+            *impossible += u64::from(days.is_none());
+            days
+        };
         match &mut self.values {
-            Values::Boolean(values) => values.push(false),
-            Values::TinyInt(values) => values.push(0),
-            Values::SmallInt(values) => values.push(0),
-            Values::Int(values) | Values::Date(values) => values.push(0),
-            Values::BigInt(values) | Values::Timestamp(values) => values.push(0),
-            Values::Float(values) => values.push(0.0),
-            Values::Double(values) => values.push(0.0),
-            Values::Decimal { unscaled, .. } => unscaled.push(0),
-            Values::Bytes { ends, data } => ends.push(data.len().try_into().ok()?),
+            Values::BigInt(values) => fill(values, nulls, cells, |value| integer(value).map(Some)),
+            Values::Int(values) => fill(values, nulls, cells, |value| integer(value).map(Some)),
+            Values::SmallInt(values) => fill(values, nulls, cells, |value| integer(value).map(Some)),
+            Values::TinyInt(values) => fill(values, nulls, cells, |value| integer(value).map(Some)),
+            Values::Boolean(values) => fill(values, nulls, cells, |value| {
+                integer::<u8>(value).filter(|flag| *flag <= 1).map(|flag| Some(flag == 1))
+            }),
+            Values::Decimal { unscaled, scale, limit } => fill(unscaled, nulls, cells, |value| {
+                decimal(value, *scale).filter(|number| number.unsigned_abs() < *limit).map(Some)
+            }),
+            Values::Float(values) => fill(values, nulls, cells, |value| match *value {
+                Value::Float(number) => Some(Some(number)),
+                _ => None,
+            }),
+            Values::Double(values) => fill(values, nulls, cells, |value| match *value {
+                Value::Double(number) => Some(Some(number)),
+                Value::Float(number) => Some(Some(number.into())),
+                _ => None,
+            }),
+            Values::Date(values) => fill(values, nulls, cells, |value| match *value {
+                Value::Date(year, month, date, ..) => Some(day(year, month, date)),
+                _ => None,
+            }),
+            Values::Timestamp(values) => fill(values, nulls, cells, |value| {
+                let &Value::Date(year, month, date, hour, minute, second, micros) = value else { return None };
+                let time = (i64::from(hour) * 3600 + i64::from(minute) * 60 + i64::from(second)) * 1_000_000;
+                Some(day(year, month, date).map(|days| i64::from(days) * 86_400_000_000 + time + i64::from(micros)))
+            }),
+            Values::Bytes { ends, data } => {
+                for (row, value) in cells {
+                    match value {
+                        Value::Bytes(bytes) => data.extend_from_slice(bytes),
+                        Value::NULL => nulls.push(row),
+                        _ => return Err(value),
+                    }
+                    ends.push(data.len().try_into().map_err(|_| value)?);
+                }
+                Ok(())
+            }
         }
-        self.nulls.push(row);
-        Some(())
     }
 
     fn finish(self, column: &Projection, rows: usize) -> Result<ArrayRef> {
@@ -227,6 +238,24 @@ impl Builder {
     }
 }
 
+/// `convert` gives `None` for a value that does not fit, and `Some(None)` for one that is read as NULL.
+#[inline]
+fn fill<'v, T: Default>(
+    values: &mut Vec<T>,
+    nulls: &mut Vec<usize>,
+    cells: impl Iterator<Item = (usize, &'v Value)>,
+    mut convert: impl FnMut(&Value) -> Option<Option<T>>,
+) -> Result<(), &'v Value> {
+    for (row, value) in cells {
+        let converted = if matches!(value, Value::NULL) { None } else { convert(value).ok_or(value)? };
+        values.push(converted.unwrap_or_else(|| {
+            nulls.push(row);
+            T::default()
+        }));
+    }
+    Ok(())
+}
+
 /// Arrow's own check of UTF-8 is several times slower on Chinese text.
 fn text(ends: Vec<i32>, data: Vec<u8>, nulls: Option<NullBuffer>) -> Option<StringArray> {
     let is_boundary = |end: usize| data.get(end).map_or(end == data.len(), |byte| byte & 0xC0 != 0x80);
@@ -238,7 +267,7 @@ fn text(ends: Vec<i32>, data: Vec<u8>, nulls: Option<NullBuffer>) -> Option<Stri
         .then(|| unsafe { StringArray::new_unchecked(OffsetBuffer::new(ends.into()), data.into(), nulls) })
 }
 
-#[inline]
+#[inline(always)]
 fn integer<T: TryFrom<i128>>(value: &Value) -> Option<T> {
     match value {
         Value::Int(number) => i128::from(*number).try_into().ok(),
@@ -288,7 +317,7 @@ fn parse_decimal(text: &[u8]) -> Option<(i128, usize)> {
 }
 
 /// Days since 1970, or `None` for a date that is not on the calendar.
-#[inline]
+#[inline(always)]
 fn epoch_day(year: u16, month: u8, day: u8) -> Option<i32> {
     const DAYS_BEFORE: [i32; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
     let leap = i32::from(year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400)));

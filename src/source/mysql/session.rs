@@ -15,6 +15,9 @@ use crate::error::{Class, Error, Result};
 
 pub const IDLE_SECONDS: usize = 7 * 86_400;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// After this many rows, a reader that has caught up naps rather than wake for each packet, which costs both sides.
+const LONG_RESULT: u64 = 20_000;
+const NAP: Duration = Duration::from_millis(1);
 /// Starts every statement, so that it can be told apart in the process list and the slow log.
 const TAG: &str = "/* daylake */";
 
@@ -117,10 +120,10 @@ impl Session {
             let mut rows = conn.exec_iter(&statement, ()).await?;
             let mut outcome = Ok(());
             while let Some(row) = rows.next().await? {
-                heard.set(true);
+                heard.set(heard.get() + 1);
                 // After a failure the rest is still read, since other tables need this connection's snapshot.
                 if outcome.is_ok() {
-                    outcome = decoder.push(&row).and_then(|full| if full { take(decoder.finish()?) } else { Ok(()) });
+                    outcome = decoder.push(row).and_then(|full| if full { take(decoder.finish()?) } else { Ok(()) });
                 }
             }
             conn.close(statement).await.map(|()| outcome)
@@ -128,22 +131,29 @@ impl Session {
         Some(decoder.finish()?).filter(|last| last.rows > 0).map_or(Ok(()), take)
     }
 
-    /// Runs `work`, giving up if it neither ends nor sets `heard` for `limit`.
+    /// Runs `work`, giving up if it neither ends nor counts a row in `heard` for `limit`.
     fn call<T>(
         &mut self,
         limit: Duration,
-        work: impl AsyncFnOnce(&mut Conn, &Cell<bool>) -> mysql_async::Result<T>,
+        work: impl AsyncFnOnce(&mut Conn, &Cell<u64>) -> mysql_async::Result<T>,
     ) -> Result<T> {
         const CHECKS: u32 = 4;
         let conn = self.conn.as_mut().ok_or_else(|| errors::lost(&self.place, &"it was closed"))?;
-        let heard = Cell::new(false);
+        let heard = Cell::new(0);
         let outcome = self.runtime.block_on(async {
             let mut work = std::pin::pin!(work(conn, &heard));
+            let mut work = std::future::poll_fn(|context| {
+                let polled = work.as_mut().poll(context);
+                if polled.is_pending() && heard.get() >= LONG_RESULT {
+                    std::thread::sleep(NAP);
+                }
+                polled
+            });
             let mut silent_checks = 0;
             while silent_checks < CHECKS {
                 match tokio::time::timeout(limit / CHECKS, &mut work).await {
                     Ok(outcome) => return Some(outcome),
-                    Err(_) => silent_checks = if heard.take() { 0 } else { silent_checks + 1 },
+                    Err(_) => silent_checks = if heard.take() > 0 { 0 } else { silent_checks + 1 },
                 }
             }
             None

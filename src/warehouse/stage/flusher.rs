@@ -1,10 +1,12 @@
 //! Waits for the disk in the background, so that encoding never does.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use crate::error::{Error, Result};
 use crate::parallel::lock;
+use crate::warehouse::disk;
 use crate::warehouse::publish::SYNC_THREADS;
 
 type Task = Box<dyn FnOnce() -> Result<()> + Send>;
@@ -13,6 +15,7 @@ type Task = Box<dyn FnOnce() -> Result<()> + Send>;
 struct Queue {
     tasks: VecDeque<Task>,
     threads: usize,
+    synced: BTreeSet<PathBuf>,
     failure: Option<Error>,
 }
 
@@ -20,7 +23,7 @@ struct Queue {
 pub struct Flusher(Arc<(Mutex<Queue>, Condvar)>);
 
 impl Flusher {
-    pub fn run(&self, task: impl FnOnce() -> Result<()> + Send + 'static) {
+    fn run(&self, task: impl FnOnce() -> Result<()> + Send + 'static) {
         let mut queue = lock(&self.0.0);
         queue.tasks.push_back(Box::new(task));
         if queue.threads < SYNC_THREADS {
@@ -28,6 +31,25 @@ impl Flusher {
             let shared = Arc::clone(&self.0);
             std::thread::spawn(move || drain(&shared.0, &shared.1));
         }
+    }
+
+    /// Syncs the file soon.
+    pub fn sync(&self, path: PathBuf) {
+        self.sync_then([path].into(), || Ok(()));
+    }
+
+    /// Runs `then` once the files are on disk. None is synced twice.
+    pub fn sync_then(&self, paths: BTreeSet<PathBuf>, then: impl FnOnce() -> Result<()> + Send + 'static) {
+        let shared = Arc::clone(&self.0);
+        self.run(move || {
+            for path in paths {
+                if !lock(&shared.0).synced.contains(&path) {
+                    disk::sync(&path)?;
+                    lock(&shared.0).synced.insert(path);
+                }
+            }
+            then()
+        });
     }
 
     /// Returns when every task is over, with the first failure if there was one.

@@ -137,10 +137,11 @@ impl Stage {
         let (dir, path) = (self.layout.stage(), self.layout.checkpoints().join(format!("{name}.json")));
         let paths = self.paths(pieces);
         let record = serde_json::to_value(record).at(&path)?;
-        self.flusher.run(move || {
-            paths.iter().chain([&dir]).try_for_each(|path| disk::sync(path))?;
+        let has_rows = !paths.is_empty();
+        self.flusher.sync_then(paths, move || {
+            disk::sync(&dir)?;
             disk::write_json(&path, &record)?;
-            if !paths.is_empty() {
+            if has_rows {
                 failpoint::reached("checkpointed");
             }
             Ok(())
@@ -196,7 +197,6 @@ impl Stage {
     }
 
     fn sync_later(&self, file: &DataFile) {
-        let path = self.layout.stage().join(file.name());
-        self.flusher.run(move || disk::sync(&path));
+        self.flusher.sync(self.layout.stage().join(file.name()));
     }
 }
