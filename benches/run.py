@@ -66,17 +66,21 @@ def load(bench: Bench) -> None:
     bench.check_equal("initial", "connectorx")
     bench.check_equal("full", "connectorx")
     verify = [bench.binary, "verify", *bench.sync("initial")[2:]]
-    race("Verify", bench.rounds, [Contender("daylake", verify, lambda: None)], [])
+    race("Verify", 1, [Contender("daylake", verify, lambda: None)], [])
 
 
 def daily(bench: Bench) -> None:
-    flags = ["--mode", "incremental", "--updated-at", "update_time", "--date"]
-    subprocess.run(bench.sync("yesterday", *flags, DAY_BEFORE), check=True, capture_output=True)
-    ours = Contender("daylake", bench.sync("daily", *flags, LAST_DAY), bench.copying("yesterday", "daily"))
+    ours = []
+    for name, more in [("daily", []), ("following", ["--updated-at", "update_time"])]:
+        flags = ["--mode", "incremental", *more, "--date"]
+        subprocess.run(bench.sync(f"{name}-before", *flags, DAY_BEFORE), check=True, capture_output=True)
+        label = "daylake, with `updated_at`" if more else "daylake"
+        ours.append(Contender(label, bench.sync(name, *flags, LAST_DAY), bench.copying(f"{name}-before", name)))
     day = f"create_time >= '{LAST_DAY}' AND create_time < '{DAY_AFTER}'"
     peers = [bench.peer("connectorx", "ConnectorX + Polars", day, 1), bench.peer("chdb", "chDB", day, 1)]
-    race("One day", bench.rounds * 2 + 1, [ours], peers)
+    race("One day", bench.rounds * 2 + 1, ours, peers)
     bench.check_equal("daily", "connectorx", f"day_id = '{LAST_DAY}'")
+    bench.check_equal("following", "chdb", f"day_id = '{LAST_DAY}'")
 
 
 RACES: dict[str, Callable[[Bench], None]] = {"load": load, "daily": daily}

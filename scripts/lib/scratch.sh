@@ -13,9 +13,9 @@ clean_up() {
 trap clean_up EXIT
 trap 'exit 130' INT TERM
 
-# Builds with a profile, dev or release, and prints the binary's path.
+# Builds with a profile (dev or release) and any further flags, and prints the binary's path.
 build() {
-    (cd "$root" && cargo build --locked --message-format json-render-diagnostics --profile "$1") |
+    (cd "$root" && cargo build --locked --message-format json-render-diagnostics --profile "$@") |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' | tail -n 1
 }
 

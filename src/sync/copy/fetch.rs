@@ -72,7 +72,11 @@ impl Copier<'_> {
         self.chunks(fetch, |reader, by_date| {
             let bound = last_key
                 .and_then(|(position, last)| Some(format!("{} <= {last}", reader.columns(&[position]).first()?.sql)));
-            let leaves = sql::all([sql::not(&self.belongs(reader, fetch))].into_iter().chain(bound));
+            // With no filter only late rows can leave, and the date's index finds those few at once.
+            let mapping = &reader.shard.mapping;
+            let late = mapping.dating.as_ref().zip(fetch.horizon()).filter(|_| mapping.filter == sql::TRUE);
+            let late = late.map(|(dating, horizon)| dating.within(horizon + Days::new(1), None));
+            let leaves = sql::all([sql::not(&self.belongs(reader, fetch))].into_iter().chain(bound).chain(late));
             // Rows that were found by their date can only leave through the filter.
             Some(leaves).filter(|_| !by_date || reader.shard.mapping.filter != sql::TRUE)
         })
