@@ -131,7 +131,7 @@ impl Delimited {
     fn split<'a>(&self, line: &'a str, cells: &mut Vec<Cell<'a>>) -> Result<(), Reason> {
         let plain = |text: &'a str| (text != r"\N").then_some(Cow::Borrowed(text));
         if let &[delimiter] = self.delimiter.as_bytes()
-            && !(self.has_quotes && memchr(b'"', line.as_bytes()).is_some())
+            && !(self.has_quotes && (memchr(b'"', line.as_bytes()).is_some() || self.may_be_padded(line)))
         {
             let mut start = 0;
             for end in memchr::memchr_iter(delimiter, line.as_bytes()).chain([line.len()]) {
@@ -140,12 +140,16 @@ impl Delimited {
             }
             return Ok(());
         }
-        let mut rest = Some(line);
+        let (mut rest, mut unquoted) = (Some(line), Vec::new());
+        let mut is_padded = self.has_quotes;
         while let Some(text) = rest {
+            is_padded &= cells.is_empty() || text.is_empty() || text.starts_with(|c| self.is_padding(c));
             let quoted = text.trim_start_matches(|c| self.is_padding(c)).strip_prefix('"');
             let Some(inside) = quoted.filter(|_| self.has_quotes) else {
                 let field = text.split_once(&self.delimiter);
-                cells.push(plain(field.map_or(text, |(field, _)| field)));
+                let value = field.map_or(text, |(value, _)| value);
+                unquoted.extend(is_padded.then_some((cells.len(), value)));
+                cells.push(plain(value));
                 rest = field.map(|(_, rest)| rest);
                 continue;
             };
@@ -158,7 +162,18 @@ impl Delimited {
                 return Err(format!("text follows the closing quote of field {field}"));
             }
         }
+        // A space after every delimiter is part of the delimiter.
+        if is_padded && cells.len() > 2 {
+            for (at, value) in unquoted.into_iter().filter(|(at, _)| *at > 0) {
+                cells[at] = plain(value.strip_prefix(' ').unwrap_or(value));
+            }
+        }
         Ok(())
+    }
+
+    fn may_be_padded(&self, line: &str) -> bool {
+        line.get(line.bytes().position(|byte| [byte] == self.delimiter.as_bytes()).map_or(0, |at| at + 1)..)
+            .is_some_and(|rest| rest.starts_with(' '))
     }
 
     /// Joins whatever the count of fields, since a line that also lacks a field would pass for whole.
@@ -215,6 +230,15 @@ mod tests {
             assert_eq!(csv().record_length(&format!("{record}\nnext"), false), Some((record.len(), spanned)));
             csv().parse(&record, None, 3, &mut cells).unwrap();
             assert_eq!(cells.into_iter().flatten().collect::<Vec<_>>(), values);
+        }
+    }
+
+    #[test]
+    fn spaces_go_only_if_every_delimiter_has_one() {
+        for (line, expected) in [("a, b, \" c\",  d", "a|b| c| d"), ("a, b,c", "a| b|c"), ("a, b", "a| b")] {
+            let mut cells = Vec::new();
+            csv().split(line, &mut cells).unwrap();
+            assert_eq!(cells.into_iter().flatten().collect::<Vec<_>>().join("|"), expected);
         }
     }
 

@@ -31,7 +31,7 @@ pub struct Layout {
     pub(super) skip_lines: u64,
     syntax: Syntax,
     /// The name in the file of each column.
-    fields: Vec<String>,
+    pub fields: Vec<String>,
     typed: Vec<usize>,
     required: Vec<usize>,
 }

@@ -23,6 +23,13 @@ pub struct Row<'a> {
     pub time: Option<NaiveDateTime>,
 }
 
+impl Row<'_> {
+    /// Takes the columns in which it has a value out of a list of their positions.
+    pub fn tick_off(&self, columns: &mut Vec<usize>) {
+        columns.retain(|at| self.cells[*at].is_none());
+    }
+}
+
 pub fn is_supported(kind: &ColumnType) -> bool {
     use ColumnType::{BigInt, Boolean, Date, Decimal, Double, Int, SmallInt, String, Timestamp, TinyInt};
     matches!(kind, String | Boolean | TinyInt | SmallInt | Int | BigInt | Double | Decimal(..) | Date | Timestamp)
@@ -41,8 +48,9 @@ pub fn encode(text: &str, kind: &ColumnType, zone: Zone) -> Option<i128> {
         ColumnType::BigInt => whole(64),
         ColumnType::Double => text.parse::<f64>().ok().map(|number| number.to_bits().into()),
         ColumnType::Decimal(precision, scale) => {
-            let fraction = text.split_once('.').map_or("", |(_, fraction)| fraction.trim_end_matches('0'));
-            let is_exact = fraction.len() <= usize::from(*scale) && !text.contains(['e', 'E']);
+            let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+            let fraction = digits.split_once('.').map_or("", |(_, fraction)| fraction.trim_end_matches('0'));
+            let is_exact = fraction.len() as i64 - i64::from(exponent.parse::<i8>().ok()?) <= i64::from(*scale);
             is_exact.then(|| parse_decimal::<Decimal128Type>(text, *precision, scale.cast_signed()).ok())?
         }
         ColumnType::Boolean => {

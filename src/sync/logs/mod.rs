@@ -12,6 +12,7 @@ mod read;
 mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use chrono::NaiveDate;
@@ -130,11 +131,13 @@ impl Job<'_> {
             staged: BTreeMap::new(),
             counts: Default::default(),
             notes: Vec::new(),
+            unfilled: Mutex::new((0..self.table.layout.columns.len()).collect()),
         };
         let read = intake.read(&mut reader);
         report.rows_read = reader.counts.rows;
         report.lines = Some(reader.counts);
         read?;
+        report.notes.extend(reader.unfilled_note());
         report.notes.extend(reader.notes.drain(..).chain(intake.notes.drain(..)));
         pack(&mut transaction, intake, reader)?;
 

@@ -49,6 +49,8 @@ pub struct Reader<'a> {
     pub staged: BTreeMap<String, Vec<Part>>,
     pub counts: LineCounts,
     pub notes: Vec<String>,
+    /// The columns that have had no value yet, which may be a misspelt key.
+    pub unfilled: Mutex<Vec<usize>>,
 }
 
 /// The side of a load that one thread at a time works on.
@@ -114,6 +116,11 @@ impl Reader<'_> {
         ends.into_iter().map(conclude).collect()
     }
 
+    pub fn unfilled_note(&self) -> Option<String> {
+        let names: Vec<&str> = lock(&self.unfilled).iter().map(|at| self.layout.fields[*at].as_str()).collect();
+        (self.counts.rows > 0 && !names.is_empty()).then(|| format!("no line has a value for: {}", names.join(", ")))
+    }
+
     fn next_block<'s>(&'s self, file: &Shared<'s>) -> Result<Option<Block>> {
         let (Load { file: source, known, .. }, cursor) = (file.load, &mut *lock(&file.cursor));
         // It stays set if anything fails, so that no other thread reads on.
@@ -150,6 +157,7 @@ impl Reader<'_> {
     fn parse(&self, file: &Shared, block: &Block, buckets: &mut Buckets) -> Result<()> {
         let (mut row, mut bad) = (Row::default(), Vec::new());
         let (mut rows, mut headers, mut period) = (0, 0, None);
+        let mut unfilled = lock(&self.unfilled).clone();
         for line in &block.lines {
             match self.layout.parse(block, line, self.zone, &mut row) {
                 Parsed::Row => {
@@ -157,6 +165,7 @@ impl Reader<'_> {
                     let span = Span { log: file.load.log, rows: 1, sum: line.hash ^ self.reading };
                     buckets.push(day, &row, span, block.text(line).len())?;
                     period = Period::join(period, row.time.map(|time| Period(time, time)));
+                    row.tick_off(&mut unfilled);
                     rows += 1;
                 }
                 Parsed::Header => headers += 1,
@@ -164,6 +173,7 @@ impl Reader<'_> {
             }
         }
         self.meter.add(rows);
+        lock(&self.unfilled).retain(|column| unfilled.contains(column));
         let mut tally = lock(&file.tally);
         tally.rows += rows;
         tally.headers += headers;

@@ -58,8 +58,8 @@ fn json_values_are_typed_exactly_or_refused() {
          columns = ['at timestamp', 'n tinyint', 'm decimal(5,2)', 'x double', 'ok boolean', 'd date', 'more']",
     );
     let good =
-        r#"{"t": 1704124800000, "n": "-128", "m": 1.10, "x": 1e3, "ok": true, "d": "2024/2/29", "more": [1, 2]}"#;
-    let bad = [r#""n": 128"#, r#""n": 1.5"#, r#""m": 1.005"#, r#""m": 1000"#, r#""m": ".""#, r#""d": "01/02/2024""#];
+        r#"{"t": 1704124800000, "n": "-128", "m": 11.0e-1, "x": 1e3, "ok": true, "d": "2024/2/29", "more": [1, 2]}"#;
+    let bad = [r#""n": 128"#, r#""n": 1.5"#, r#""m": 1.005"#, r#""m": 1e3"#, r#""m": ".""#, r#""d": "01/02/2024""#];
     let bad = bad.map(|entry| format!("{{\"t\": \"2024-01-01\", {entry}}}\n")).concat();
     logs.write("a", format!("{good}\n{{\"t\": \"2024-01-01T15:59:59.5Z\", \"n\": null}}\n{bad}{{\"n\": 1}}\n"));
     logs.lake.run("sync --timezone Asia/Shanghai").exits(0).says("9 lines: 2 rows, 7 bad");

@@ -19,6 +19,23 @@ fn only_the_days_whose_rows_change_are_written() {
 }
 
 #[test]
+fn other_lines_under_a_known_name_are_a_correction_only_if_they_cover_the_same_time() {
+    let cases = [
+        (["10:00", "10:01"], vec!["new", "new"]),
+        (["09:00", "09:30"], vec!["new", "new", "old", "old"]),
+        (["10:00", "12:00"], vec!["new", "new", "old", "old"]),
+    ];
+    for (times, expected) in cases {
+        let logs = Logs::new(BY_FIELD);
+        logs.write("app.log", "old,2024-01-01 10:00\nold,2024-01-01 10:01\n");
+        logs.sync();
+        logs.write("app.log", times.map(|time| format!("new,2024-01-01 {time}\n")).concat());
+        logs.sync();
+        assert_eq!(logs.rows("id"), expected);
+    }
+}
+
+#[test]
 fn copies_are_loaded_once_in_whatever_order_they_come() {
     let lines = |count: u32| (0..count).map(|id| format!("{id},2024-01-01 10:00\n")).collect::<String>();
     let logs = Logs::new(BY_FIELD);

@@ -40,8 +40,8 @@ fn new_settings_read_the_files_again_and_keep_the_rows_of_deleted_ones() {
     logs.write("20240101-b", r#"{"id": 2, "name": "b"}"#);
     logs.sync();
     logs.remove("20240101-a");
-    logs.configure(&settings("'id bigint', 'name'"));
-    logs.sync();
+    logs.configure(&settings("'id bigint', 'name', 'nmae'"));
+    logs.sync().says("no line has a value for: nmae");
     assert_eq!(logs.rows("id,name"), ["1|∅", "2|b"]);
-    assert_eq!(logs.lake.types("log"), "id bigint, name string");
+    assert_eq!(logs.lake.types("log"), "id bigint, name string, nmae string");
 }

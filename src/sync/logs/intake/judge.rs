@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use chrono::TimeDelta;
+use chrono::{NaiveTime, TimeDelta};
 
 use super::survey::{self, Survey};
 use super::{Intake, start};
@@ -35,7 +35,9 @@ impl Namesake {
         match old.period.zip(new.period) {
             _ if new.day.is_some() => !old_is_elsewhere || new.content.resembles(&old.content),
             Some((Period(from, to), Period(new_from, new_to))) => {
-                let overlaps = to.min(new_to) - from.max(new_from) > ROTATION_OVERLAP;
+                // Bare dates are all at midnight, and say nothing about which file came first.
+                let same_times = (from, to) == (new_from, new_to) && to.time() != NaiveTime::MIN;
+                let overlaps = same_times || to.min(new_to) - from.max(new_from) > ROTATION_OVERLAP;
                 let starts_alike = start(old) == start(new) && from == new_from;
                 self.shares_most_lines || starts_alike || (overlaps && !old_is_elsewhere)
             }
