@@ -5,5 +5,7 @@ mod logs;
 #[cfg(feature = "sql")]
 mod pipeline;
 #[cfg(feature = "sql")]
+mod shipped;
+#[cfg(feature = "sql")]
 mod sql;
 mod sync;
