@@ -78,6 +78,7 @@ fn short_files_of_one_day_may_start_alike_and_may_rotate() {
     logs.write("2024-01-01/host1", "1,a\n");
     logs.write("2024-01-01/host2", "1,a\n");
     logs.write("2024-01-01/host3", "1,a\n2,a\n");
+    std::os::unix::fs::symlink("host2", logs.path("2024-01-01/latest")).unwrap();
     logs.sync();
     assert_eq!(logs.rows("id"), ["1", "1", "1", "2"]);
     logs.remove("2024-01-01/host1");

@@ -86,10 +86,12 @@ impl Intake<'_> {
     fn is_chance(&self, file: &LogFile, content: &Content, log: &Log, layout: &Layout) -> bool {
         let has_left =
             |former: &&LogFile| survey::first_line(former, layout).is_ok_and(|now| now != log.content.first());
+        let former = self.files.get(log.name.as_str());
+        let is_link = former.is_some_and(|former| former.stamp == file.stamp);
         file.day.is_some()
             && log.content.lines.min(content.lines) < CHANCE_LINES
-            && !are_kin(&file.name, &log.name)
-            && (content.lines < log.content.lines || !self.files.get(log.name.as_str()).is_none_or(has_left))
+            && !(is_link || are_kin(&file.name, &log.name))
+            && (content.lines < log.content.lines || !former.is_none_or(has_left))
     }
 }
 
