@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
+use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
 use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::execution::{SessionState, SessionStateBuilder};
@@ -41,6 +42,8 @@ pub struct Work {
     pub plan: LogicalPlan,
     /// Whether rows must flow in order from a sorted subquery.
     pub keeps_order: bool,
+    /// Spilling an aggregate shuffles what `collect_list` has gathered, which is wrong after a sort.
+    pub may_spill: bool,
 }
 
 pub struct Prepared {
@@ -76,7 +79,7 @@ impl Engine {
         self.memory / 4 / self.threads
     }
 
-    fn state(&self, threads: usize, hash_joins: bool) -> Result<SessionState> {
+    fn state(&self, work: &Work, threads: usize, hash_joins: bool) -> Result<SessionState> {
         let pool = self.memory / 4 * 3;
         let mut config = SessionConfig::new()
             .with_target_partitions(threads)
@@ -97,9 +100,12 @@ impl Engine {
         options.optimizer.enable_join_dynamic_filter_pushdown = false;
         options.optimizer.enable_aggregate_dynamic_filter_pushdown = false;
         options.optimizer.enable_leaf_expression_pushdown = false;
+        let disk = if work.may_spill { DiskManagerMode::OsTmpDirectory } else { DiskManagerMode::Disabled };
         let environment = RuntimeEnvBuilder::new()
             .with_memory_pool(Arc::new(FairSpillPool::new(pool)))
-            .with_max_temp_directory_size(u64::MAX)
+            .with_disk_manager_builder(
+                DiskManagerBuilder::default().with_mode(disk).with_max_temp_directory_size(u64::MAX),
+            )
             .build_arc()?;
         let mut rules = super::expr::physical_rules();
         if !hash_joins {
@@ -111,7 +117,7 @@ impl Engine {
     }
 
     pub fn prepare(&self, work: &Work, hash_joins: bool) -> Result<Prepared> {
-        let serial = self.state(1, hash_joins)?;
+        let serial = self.state(work, 1, hash_joins)?;
         let optimized = serial.optimize(&work.plan)?;
         let plan_with = |state: SessionState| -> Result<_> {
             let plan = self.runtime.block_on(state.query_planner().create_physical_plan(&optimized, &state))?;
@@ -121,7 +127,7 @@ impl Engine {
         if work.keeps_order || self.threads == 1 || scan::input_bytes(&prepared.plan) < SERIAL_BYTES {
             return Ok(prepared);
         }
-        plan_with(self.state(self.threads, hash_joins)?)
+        plan_with(self.state(work, self.threads, hash_joins)?)
     }
 
     /// Plans all the way down and reads no row.
@@ -134,7 +140,7 @@ impl Engine {
         let attempt = |hash_joins| self.execute(&self.prepare(work, hash_joins)?, std::iter::repeat_with(&sink));
         match attempt(true) {
             // A hash join cannot spill, and no estimate tells for sure that one will fit.
-            Err(refusal) if refusal.out_of_memory => {
+            Err(refusal) if refusal.out_of_memory && work.may_spill => {
                 log::info!("out of memory; starting again with joins that spill to disk");
                 attempt(false)
             }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use arrow::datatypes::{DataType, Field};
+use datafusion::common::tree_node::TreeNode;
 use datafusion::common::{DFSchema, ScalarValue};
 use datafusion::logical_expr::{Expr, ExprSchemable, lit};
 
@@ -11,6 +12,7 @@ use super::{Named, Planner, QUERY_FUNCTIONS, Scope, TABLE_FUNCTIONS, column};
 use crate::hive::conversion;
 use crate::hive::expr::{self, Kind};
 use crate::hive::refusal::{Locate, Offset, Refusal, Result};
+use crate::hive::scan::is_subquery;
 use crate::hive::syntax::ast::{self, Call, ExprKind, Literal, Name};
 
 pub struct Binder<'p, 'a> {
@@ -186,6 +188,10 @@ impl<'p, 'a> Binder<'p, 'a> {
 impl Planner<'_> {
     /// Binds an expression that has no table to read.
     pub fn constant(&mut self, node: &ast::Expr) -> Result<Expr> {
-        Binder::new(self, &Scope { columns: Vec::new(), schema: DFSchema::empty().into() }).bind(node)
+        let value = Binder::new(self, &Scope { columns: Vec::new(), schema: DFSchema::empty().into() }).bind(node)?;
+        if value.exists(|part| Ok(is_subquery(part)))? {
+            return Err(Refusal::unsupported(node.at, "a subquery in VALUES").hint("use INSERT ... SELECT"));
+        }
+        Ok(value)
     }
 }

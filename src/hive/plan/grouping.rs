@@ -130,6 +130,7 @@ impl Binder<'_, '_> {
             return Err(Refusal::new(format!("the aggregate {} cannot stand here", call.name))
                 .hint("aggregates go in the select list or in HAVING, and not inside each other"));
         };
+        self.planner.collects |= call.name.starts_with("collect_");
         let outside = (self.windows.take(), std::mem::take(&mut self.aliases));
         let args = self.arguments(call)?;
         (self.windows, self.aliases) = outside;

@@ -52,6 +52,8 @@ pub struct Planner<'a> {
     pub defining: Option<TableName>,
     /// Whether a subquery sorts rows for the query around it, which must then keep their order.
     keeps_order: bool,
+    /// Whether an aggregate gathers values in the order that they come.
+    collects: bool,
     names: usize,
     selects: usize,
     depth: usize,
@@ -70,6 +72,7 @@ impl<'a> Planner<'a> {
             shared: None,
             defining: None,
             keeps_order: false,
+            collects: false,
             names: 0,
             selects: 0,
             depth: 0,
@@ -87,7 +90,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn work(&self, plan: LogicalPlan) -> Work {
-        Work { plan, keeps_order: self.keeps_order }
+        Work { plan, keeps_order: self.keeps_order, may_spill: !(self.keeps_order && self.collects) }
     }
 
     /// A name that nothing else in the plan has.

@@ -204,6 +204,6 @@ impl Session {
     fn shared_work(&self, plans: &Plans) -> Result<Option<Work>> {
         let Some(shared) = &plans.shared else { return Ok(None) };
         plans.branches.iter().try_for_each(|work| self.engine.explain(work).map(drop))?;
-        Ok(Some(Work { plan: shared.wanted()?, keeps_order: plans.keeps_order }))
+        Ok(Some(Work { plan: shared.wanted()?, keeps_order: plans.keeps_order, may_spill: true }))
     }
 }

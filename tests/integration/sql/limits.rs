@@ -39,6 +39,17 @@ fn joins_aggregates_and_sorts_ten_times_the_memory_finish() {
 }
 
 #[test]
+fn a_list_gathered_after_a_sort_is_in_order_or_refused() {
+    let lake = Lake::new();
+    lake.write("rows", (0..30_000).map(|id| format!("{id}\u{1}{}\n", id % 10_000)).collect::<String>());
+    lake.sql("create table t (id int, k int); load data local inpath 'rows' into table t");
+    let ordered = "select count(*) from (select collect_list(id) as ids from \
+        (select * from t distribute by k sort by id desc) s group by k) g where ids[0] > ids[1] and ids[1] > ids[2]";
+    assert_eq!(lake.sql(ordered), "10000\n");
+    lake.try_sql("--memory 200KB", ordered).exits(1).says("raise --memory");
+}
+
+#[test]
 fn ranks_run_on_across_batches_and_threads() {
     let (lake, mut random) = (Lake::new(), fastrand::Rng::with_seed(6));
     let (mut groups, mut text) = (BTreeMap::<u32, Vec<u32>>::new(), String::new());

@@ -23,6 +23,7 @@ fn mistakes_are_pointed_at_with_their_fix() {
         ("select 1 from oders", "1:15: there is no table", "did you mean default.orders?"),
         ("select cuont(*) from orders", "1:8: the function cuont", "did you mean count?"),
         ("create table t (a stirng)", "1:19: stirng", "did you mean string?"),
+        ("insert into orders values ((select 1), 'a')", "1:28: a subquery in VALUES", "SELECT"),
         ("select 1 as 名字", "1:13: unexpected character", "backticks"),
         ("select 1\nselect 2", "2:1: expected the end", "is a ; missing"),
         ("select ${day}", "1:8: the variable ${day} is not set", "--hivevar day=VALUE"),
