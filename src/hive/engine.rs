@@ -124,7 +124,8 @@ impl Engine {
             Ok(Prepared { state, plan })
         };
         let prepared = plan_with(serial)?;
-        if work.keeps_order || self.threads == 1 || scan::input_bytes(&prepared.plan) < SERIAL_BYTES {
+        // Short of memory, the sorts and shuffles of several threads starve each other.
+        if !hash_joins || work.keeps_order || self.threads == 1 || scan::input_bytes(&prepared.plan) < SERIAL_BYTES {
             return Ok(prepared);
         }
         plan_with(self.state(work, self.threads, hash_joins)?)
@@ -141,7 +142,7 @@ impl Engine {
         match attempt(true) {
             // A hash join cannot spill, and no estimate tells for sure that one will fit.
             Err(refusal) if refusal.out_of_memory && work.may_spill => {
-                log::info!("out of memory; starting again with joins that spill to disk");
+                log::info!("out of memory; starting again on one thread, with joins that spill to disk");
                 attempt(false)
             }
             result => result,
