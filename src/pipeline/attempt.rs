@@ -26,6 +26,8 @@ pub struct Attempt {
     pub journal: Journal,
     /// The tables that it reads, as they were before it started.
     pub ledgers: BTreeMap<TableName, Arc<Ledger>>,
+    /// Their partitions that a clean build no longer has on this date, though a rebuild may have left them.
+    pub expired: BTreeMap<TableName, BTreeSet<String>>,
     pub notes: Mutex<Notes>,
 }
 
@@ -193,6 +195,7 @@ impl Supervisor for Attempt {
 
     fn shows(&self, table: &Table, file: &DataFile) -> bool {
         match self.writer(table, file) {
+            Some(_) if self.expired.get(table.name()).is_some_and(|gone| gone.contains(file.partition())) => false,
             Some((writer, Effect::Appended)) => writer < self.slot,
             Some((writer, Effect::Created)) => !self.is_own_and_not_earlier(writer),
             _ => true,

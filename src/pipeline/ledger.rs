@@ -191,6 +191,14 @@ impl Ledger {
         stamp
     }
 
+    /// The partitions that `retain` has let go by the reader's turn in a clean build.
+    pub fn expired_by(&self, reader: Slot) -> BTreeSet<String> {
+        let pieces = self.dated.iter().map(|(_, piece)| piece).chain(&self.undated);
+        let earlier = pieces.filter_map(|piece| piece.built.as_ref()).filter(|built| built.by < reader);
+        let paths = earlier.map(|built| built.partition.as_str());
+        self.table.as_ref().map(|table| table.definition().expired(paths)).unwrap_or_default()
+    }
+
     /// The runs that must be made, or made again, before the reading gets what a clean build would give it.
     pub fn needs(&self, reading: &Reading, reader: Slot) -> BTreeSet<Slot> {
         let (mut needs, mut expired, mut overwritten) = (BTreeSet::new(), Vec::new(), None);
@@ -207,10 +215,8 @@ impl Ledger {
                 _ => {}
             }
         });
-        if let Some(table) = self.table.as_ref().filter(|_| !expired.is_empty()) {
-            let pieces = self.dated.iter().map(|(_, piece)| piece).chain(&self.undated);
-            let earlier = pieces.filter_map(|piece| piece.built.as_ref()).filter(|built| built.by < reader);
-            let gone_by_then = table.definition().expired(earlier.map(|built| built.partition.as_str()));
+        if !expired.is_empty() {
+            let gone_by_then = self.expired_by(reader);
             needs.extend(expired.iter().filter(|built| !gone_by_then.contains(&built.partition)).map(|built| built.by));
         }
         let is_partitioned = self.table.as_ref().is_some_and(|table| !table.definition().partition_columns.is_empty());

@@ -199,7 +199,8 @@ impl Runner<'_> {
         let mut attempts = Vec::new();
         for (slot, _) in &slots {
             let reads = self.graph.jobs[slot.job].tables.reads.iter();
-            let ledgers = reads.map(|table| Ok((table.clone(), self.state.ledger(table)?))).collect::<Result<_>>()?;
+            let ledgers: BTreeMap<_, _> =
+                reads.map(|table| Ok((table.clone(), self.state.ledger(table)?))).collect::<Result<_>>()?;
             attempts.push(Arc::new(Attempt {
                 slot: *slot,
                 run: self.state.next_run(),
@@ -207,6 +208,7 @@ impl Runner<'_> {
                 checks: Arc::clone(self.checks),
                 workspace: Workspace { memory: self.workspace.memory / at_once, ..self.workspace.clone() },
                 journal: self.state.logs[slot.job].journal().clone(),
+                expired: ledgers.iter().map(|(table, ledger)| (table.clone(), ledger.expired_by(*slot))).collect(),
                 ledgers,
                 notes: Mutex::default(),
             }));
