@@ -19,7 +19,7 @@ fn flags() {
     let url = db.account("SELECT", PASSWORD);
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     for (url, status, cause) in [
-        (url.replace(PASSWORD, "hunter2-wrong"), 1, "Access denied"),
+        (url.replace(PASSWORD, "hunter2-wrong"), 1, "error 1045"),
         (format!("mysql://u:{PASSWORD}@{closed}/shop"), 1, "connection to 127.0.0.1"),
         (format!("postgres://u:{PASSWORD}@{closed}/shop"), 2, "mysql://"),
         (format!("mysql://u:{PASSWORD}@127.0.0.1:port/shop"), 2, "port"),

@@ -54,7 +54,7 @@ fn a_changed_filter_reloads_the_table() {
 fn mirroring_deletes_transfers_no_unchanged_rows() {
     let db = Database::new(
         "CREATE TABLE t (id INT PRIMARY KEY, body TEXT, create_time DATETIME, KEY (create_time));
-         INSERT INTO t SELECT n, REPEAT(MD5(n), 30), '2024-01-01' + INTERVAL n DIV 500 DAY FROM nums WHERE n < 5000",
+         INSERT INTO t SELECT n, REPEAT(LEFT(SHA2(n, 224), 32), 30), '2024-01-01' + INTERVAL n DIV 500 DAY FROM nums WHERE n < 5000",
     );
     let (lake, mirror) = (Lake::new(), format!("{DAILY} --deletes mirror --date 2024-03-01"));
     lake.sync(&db.url, &mirror);

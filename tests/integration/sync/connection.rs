@@ -74,7 +74,7 @@ fn passwords_come_from_the_environment_a_file_or_my_cnf() {
     let db = Database::new(ORDERS);
     db.account("SELECT", "se#cret");
     let (lake, url) = (Lake::new(), format!("mysql://{}@{}", db.name, db.place()));
-    lake.try_sync(&url, FULL).exits(1).says("Access denied");
+    lake.try_sync(&url, FULL).exits(1).says("error 1045");
     Outcome::from(lake.command(&format!("sync --source {url} {FULL}")).env("MYSQL_PWD", "se#cret").output().unwrap())
         .exits(0);
     lake.write("password", "\u{feff}se#cret\r\n");
@@ -106,7 +106,7 @@ fn tls_with_a_ca_and_a_client_certificate_and_sockets() {
 
     db.run(&format!("ALTER USER {}@'%' REQUIRE X509", db.name));
     let client = format!("{FULL} --retries 0 --ssl-cert client.pem --ssl-key client.key");
-    lake.try_sync(&url, FULL).exits(1).says("Access denied");
+    lake.try_sync(&url, FULL).exits(1).says("error 1045");
     lake.try_sync(&url, &format!("{client} --ssl-ca other.pem")).exits(1).says("TLS");
     let trusted = lake.try_sync(&url, &format!("{client} --ssl-ca ca.pem"));
     if db.is_mysql_5() {

@@ -8,7 +8,7 @@ use super::{DAILY, FULL, ORDERS};
 use crate::harness::{Database, Fault, Lake, Outcome, Relay, Server};
 
 const LARGE: &str = "CREATE TABLE t (id INT PRIMARY KEY, v INT, body TEXT, create_time DATETIME, update_time DATETIME);
-    INSERT INTO t SELECT n, 1, MD5(n), '2024-01-01' + INTERVAL IF(n % 7, n DIV 3000, n % 20) DAY, '2024-02-01' FROM nums WHERE n < 60000";
+    INSERT INTO t SELECT n, 1, LEFT(SHA2(n, 224), 32), '2024-01-01' + INTERVAL IF(n % 7, n DIV 3000, n % 20) DAY, '2024-02-01' FROM nums WHERE n < 60000";
 
 pub fn die_at(lake: &Lake, point: &str, arguments: &str) -> Outcome {
     lake.command(arguments).env("DAYLAKE_FAILPOINT", point).output().unwrap().into()
@@ -140,7 +140,7 @@ fn hostile_server_defaults_a_stall_and_a_restart() {
     let db = Database::on(
         &server.url,
         "CREATE TABLE t (id INT PRIMARY KEY, body TEXT, at TIMESTAMP NULL);
-         INSERT INTO t SELECT n, CONCAT('🛒', REPEAT(MD5(n), 32)), '2024-01-01' FROM nums WHERE n < 19000;
+         INSERT INTO t SELECT n, CONCAT('🛒', REPEAT(LEFT(SHA2(n, 224), 32), 32)), '2024-01-01' FROM nums WHERE n < 19000;
          SET GLOBAL sql_select_limit = 5, sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PAD_CHAR_TO_FULL_LENGTH'",
     );
     let expected = db.rows("SELECT id, body, '2024-01-01 08:00:00' FROM t");

@@ -40,9 +40,12 @@ fn keys_of_every_shape() {
         ("k INT PRIMARY KEY", "n - 1000"),
         ("k BIGINT PRIMARY KEY", "IF(n < 49000, n, 1800000000000000000 + n)"),
         ("k BIGINT UNSIGNED PRIMARY KEY", "IF(n % 2, n, 18446744073709551615 - n)"),
-        ("k VARCHAR(32) COLLATE utf8mb4_general_ci PRIMARY KEY", "IF(n % 2, UPPER(MD5(n)), MD5(n))"),
+        (
+            "k VARCHAR(32) COLLATE utf8mb4_general_ci PRIMARY KEY",
+            "IF(n % 2, UPPER(LEFT(SHA2(n, 224), 32)), LEFT(SHA2(n, 224), 32))",
+        ),
         ("k VARCHAR(32) CHARSET gbk PRIMARY KEY", r"CONCAT(ELT(1 + n % 4, '成', '都', '''', '\\'), n)"),
-        ("k BINARY(16) PRIMARY KEY", "UNHEX(MD5(n))"),
+        ("k BINARY(16) PRIMARY KEY", "UNHEX(LEFT(SHA2(n, 224), 32))"),
         (&format!("k {uuid} PRIMARY KEY"), "UUID()"),
         (
             "a INT, b DATETIME(3), c DECIMAL(9,2), PRIMARY KEY (a, b, c)",

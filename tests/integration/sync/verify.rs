@@ -6,7 +6,7 @@ fn differences_are_found_without_the_rows_and_only_their_partitions_are_fetched(
     for mode in [DAILY.to_owned(), format!("{FULL} --partition-by create_time")] {
         let db = Database::new(
             "CREATE TABLE t (id INT PRIMARY KEY, v INT, body TEXT, create_time DATETIME, KEY (create_time));
-             INSERT INTO t SELECT n, n, REPEAT(MD5(n), 30), '2024-01-01' + INTERVAL n DIV 100 DAY FROM nums WHERE n < 3000",
+             INSERT INTO t SELECT n, n, REPEAT(LEFT(SHA2(n, 224), 32), 30), '2024-01-01' + INTERVAL n DIV 100 DAY FROM nums WHERE n < 3000",
         );
         let lake = Lake::new();
         lake.sync(&db.url, &mode);
