@@ -144,12 +144,15 @@ impl<T, E: std::error::Error + 'static> AtPath<T> for Result<T, E> {
 
 /// Hides the password of every URL in the text.
 pub fn redact(text: &str) -> String {
-    static CREDENTIALS: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(://[^:/\s]*:).*@|(\b[\w.-]+:)[^\s/]\S*@").ok());
-    match text.contains('@').then(|| CREDENTIALS.as_ref()).flatten() {
-        Some(credentials) => credentials.replace_all(text, "$1$2***@").into_owned(),
-        None => text.to_owned(),
+    static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+        let patterns =
+            [(r"(://[^:/\s]*:).*@|(\b[\w.-]+:)[^\s/]\S*@", "$1$2***@"), (r"(?i)([?&;](?:password|pwd)=)\S+", "$1***")];
+        patterns.into_iter().filter_map(|(pattern, hidden)| Some((Regex::new(pattern).ok()?, hidden))).collect()
+    });
+    if !text.contains(['@', '=']) {
+        return text.to_owned();
     }
+    PATTERNS.iter().fold(text.to_owned(), |text, (pattern, hidden)| pattern.replace_all(&text, *hidden).into_owned())
 }
 
 #[cfg(test)]
@@ -160,6 +163,7 @@ mod tests {
     fn passwords_in_urls_are_hidden() {
         assert_eq!(redact("bad 'mysql://u:p@ s/s@h/db'"), "bad 'mysql://u:***@h/db'");
         assert_eq!(redact("bad 'u:secret@h/db'"), "bad 'u:***@h/db'");
+        assert_eq!(redact("jdbc:mysql://h/db?user=u&password=secret"), "jdbc:mysql://h/db?user=u&password=***");
         assert_eq!(redact("denied: 'u'@'h'"), "denied: 'u'@'h'");
     }
 }

@@ -1,8 +1,8 @@
 use clap::Args;
 
-use super::{Context, terminal};
+use super::{Context, summary, terminal};
 use crate::error::{Error, Result};
-use crate::warehouse::{Origin, TableName};
+use crate::warehouse::{Origin, Partitions, TableName};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,6 +21,10 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
     let mut transaction = warehouse.begin(&name)?;
     let restored = transaction.restore_previous()?;
     let rows: u64 = transaction.partitions.values().map(|partition| partition.rows()).sum();
+    let files =
+        |partitions: &Partitions| partitions.values().map(|partition| partition.files.clone()).collect::<Vec<_>>();
+    let same_rows =
+        transaction.base().is_some_and(|base| files(&base.commit.partitions) == files(&transaction.partitions));
     if !context.dry_run {
         let _ = transaction.commit(Origin { job: "rollback".to_owned(), ..Origin::default() })?;
     }
@@ -29,7 +33,8 @@ pub fn run(context: &Context, arguments: &Arguments) -> Result<()> {
             .to_string()
     } else {
         let verb = if context.dry_run { "would restore" } else { "restored" };
-        format!("{name}: {verb} commit {restored}, with {rows} rows")
+        let note = if same_rows { "; the last commit changed no rows" } else { "" };
+        format!("{name}: {verb} commit {restored}, with {}{note}", summary::count(rows, "row"))
     });
     Ok(())
 }

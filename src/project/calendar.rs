@@ -18,7 +18,7 @@ pub fn parse_date(text: &str) -> Result<NaiveDate> {
         .find_map(|format| NaiveDate::parse_from_str(text, format).ok())
         .filter(|date| (1000..=9998).contains(&date.year()))
         .ok_or_else(|| {
-            Error::usage(format!("`{text}` is not a date on the calendar"))
+            Error::usage(format!("`{text}` is not a calendar date in the years 1000 to 9998"))
                 .hint("write it as YYYY-MM-DD, such as 2025-06-01")
         })
 }

@@ -5,13 +5,24 @@ use chrono::Days;
 use super::copy::Fetch;
 use super::job::{Job, Writing};
 use super::plan::Fingerprint;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::project::Mode;
 use crate::warehouse::Partition;
 
 pub fn run(mut job: Job) -> Result<()> {
     let (date, is_snapshot) = (job.run.date, job.task.mode == Mode::Snapshot);
     job.report.action = if is_snapshot { format!("snapshot of {date}") } else { "full overwrite".to_owned() };
+    if is_snapshot && date > job.run.started.date() {
+        return Err(
+            Error::usage(format!("{date} has not come yet, so there can be no snapshot of it")).hint("check --date")
+        );
+    }
+    if job.task.watermark.as_ref().is_some_and(|old| old.mode == Mode::Incremental) {
+        job.report.notes.push(
+            "it was incremental, so rows that the source has purged are gone; `daylake rollback` undoes this"
+                .to_owned(),
+        );
+    }
     let night = job.copier.partitioning.path(Some(date));
     let stored = job.stored.iter().flat_map(|table| &table.commit.partitions);
     let replaced: Vec<Partition> =

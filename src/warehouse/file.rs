@@ -131,7 +131,9 @@ impl FileWriter {
     pub fn close(mut self) -> Result<DataFile> {
         match self.encoder {
             Encoder::Parquet(writer) => {
-                self.written.rows = writer.close().at(&self.path)?.file_metadata().num_rows().cast_unsigned();
+                let footer = writer.close().at(&self.path)?;
+                parquet::declare_classic_order(&self.path, &footer)?;
+                self.written.rows = footer.file_metadata().num_rows().cast_unsigned();
             }
             Encoder::Text(mut output, _) => output.flush().at(&self.path)?,
         }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch};
@@ -20,7 +22,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnPath, SchemaDescriptor, Type, TypePtr};
 
 use super::{Batches, Share, same_name};
-use crate::error::{Error, Result};
+use crate::error::{AtPath, Error, Result};
 
 const SAMPLE_ROWS: usize = 512;
 const BATCH_ROWS: i64 = 8192;
@@ -39,14 +41,16 @@ impl Encoding {
         let schema = sample.schema();
         let mut properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
-            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_statistics_enabled(EnabledStatistics::None)
             .set_offset_index_disabled(true)
             .set_write_batch_size(BATCH_ROWS as usize);
         for (field, values) in schema.fields().iter().zip(sample.columns()) {
-            // Their smallest and largest values take a tenth of the encoding time, and seldom let a reader skip rows.
-            if matches!(field.data_type(), DataType::Utf8 | DataType::Binary | DataType::Decimal128(_, 1..)) {
+            // On text and prices, min and max take a tenth of the encoding time and seldom let a reader skip rows.
+            // On floats they would be in the order that `declare_classic_order` disowns.
+            let kind = field.data_type();
+            if kind.is_integer() || kind.is_temporal() || matches!(kind, DataType::Decimal128(_, 0)) {
                 properties =
-                    properties.set_column_statistics_enabled(field.name().as_str().into(), EnabledStatistics::None);
+                    properties.set_column_statistics_enabled(field.name().as_str().into(), EnabledStatistics::Chunk);
             }
             if !field.data_type().is_nested() && !repeats(values)? {
                 properties = properties.set_column_dictionary_enabled(field.name().as_str().into(), false);
@@ -174,16 +178,39 @@ fn reader_metadata(file: &File) -> Result<ArrowReaderMetadata, ParquetError> {
     ArrowReaderMetadata::try_new(Arc::clone(plain.metadata()), options.with_schema(schema))
 }
 
+/// Marks every column as having its type's usual sort order.
+///
+/// The library gives floats a newer one, with no way to opt out, and Hive 3 cannot read a file that has it.
+/// The orders end the footer, three bytes a column: a field header and two stops.
+pub fn declare_classic_order(path: &Path, footer: &ParquetMetaData) -> Result<()> {
+    const CLASSIC: [u8; 3] = [0x1c, 0, 0];
+    const TOTAL: [u8; 3] = [0x2c, 0, 0];
+    /// The footer's own stop, its length and the magic number.
+    const TRAILER: usize = 9;
+    let columns = footer.file_metadata().schema_descr().columns();
+    if !columns.iter().any(|column| matches!(column.physical_type(), Physical::FLOAT | Physical::DOUBLE)) {
+        return Ok(());
+    }
+    let file = File::options().read(true).write(true).open(path).at(path)?;
+    let mut orders = CLASSIC.repeat(columns.len());
+    let start = file.metadata().at(path)?.len().saturating_sub((orders.len() + TRAILER) as u64);
+    file.read_exact_at(&mut orders, start).at(path)?;
+    if !orders.chunks(CLASSIC.len()).all(|order| order == CLASSIC || order == TOTAL) {
+        return Err(Error::failed("the Parquet footer does not end as expected").within(path.display()));
+    }
+    file.write_all_at(&CLASSIC.repeat(columns.len()), start).at(path)
+}
+
 pub fn footer(file: &File) -> Result<ParquetMetaData, ParquetError> {
     ParquetMetaDataReader::new().parse_and_finish(file)
 }
 
-/// Joins files of one schema by copying their encoded column chunks. Returns the rows written.
+/// Joins files of one schema by copying their encoded column chunks. Returns the new footer.
 pub fn concatenate(
     parts: impl Iterator<Item = Result<File>>,
     schema: &SchemaDescriptor,
     output: File,
-) -> Result<u64, ParquetError> {
+) -> Result<ParquetMetaData, ParquetError> {
     let properties = WriterProperties::builder().set_offset_index_disabled(true).build();
     let mut writer = SerializedFileWriter::new(output, schema.root_schema_ptr(), Arc::new(properties))?;
     for part in parts {
@@ -196,7 +223,7 @@ pub fn concatenate(
             copy.close()?;
         }
     }
-    Ok(writer.close()?.file_metadata().num_rows().cast_unsigned())
+    writer.close()
 }
 
 /// Describes an encoded chunk to a writer that is to copy it.

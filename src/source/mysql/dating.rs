@@ -9,8 +9,8 @@ use super::{Clock, Field, Kind, Projection, Session, SourceTable, sql};
 use crate::error::{Error, Result};
 use crate::warehouse::ColumnType;
 
-/// A number is told by its size: yyyyMMdd, yyyyMMddHHmmss, or else epoch time in one of three units.
-const COMPACT: [i64; 2] = [1, 1_000_000];
+/// A number is told by its size: yyyyMMdd, with or without HHmm[ss], or else epoch time in one of three units.
+const COMPACT: [i64; 3] = [1, 10_000, 1_000_000];
 const COMPACT_DAYS: (i64, i64) = (19_000_101, 30_000_101);
 /// Units per second. Each unit takes the numbers up to `EPOCH_SECONDS` that the one before does not.
 const EPOCH_UNITS: [i64; 3] = [1, 1000, 1_000_000];
@@ -110,7 +110,7 @@ impl Dating {
                 None => return Ok(exact),
             },
             _ => {
-                places.push(format!("{value} < 0 OR {value} >= {}", EPOCH_SECONDS * 1_000_000));
+                places.push(format!("{value} <= 0 OR {value} >= {}", EPOCH_SECONDS * 1_000_000));
                 places.extend(COMPACT.map(|unit| is_compact(value, unit)));
             }
         }
@@ -148,7 +148,7 @@ fn is_compact(number: &str, unit: i64) -> String {
 }
 
 fn day_of_number(number: &str, clock: &Clock) -> String {
-    let mut cases = format!("WHEN {number} < 0 THEN NULL");
+    let mut cases = format!("WHEN {number} <= 0 THEN NULL");
     for unit in COMPACT {
         let day = real_date(&format!("CAST({number} DIV {unit} AS DATE)"));
         cases += &format!(" WHEN {} THEN {day}", is_compact(number, unit));

@@ -231,8 +231,10 @@ impl Builder {
             }
             Values::Bytes { ends, data } => Arc::new(text(ends, data, nulls).ok_or_else(|| {
                 let name = &column.name;
-                Error::failed(format!("column {name} holds bytes that are not valid text"))
-                    .hint(format!("repair the value, or keep the bytes with types = {{ {name} = \"binary\" }}"))
+                Error::failed(format!(
+                    "column {name} holds bytes that are not valid text, or that Unicode has no character for"
+                ))
+                .hint(format!("repair the value, or keep the bytes with types = {{ {name} = \"binary\" }}"))
             })?),
         })
     }

@@ -9,7 +9,7 @@ pub fn explain(error: &Driver, place: &str) -> Error {
         Driver::Server(server) => {
             let message = format!("{place} says: {} (error {})", server.message, server.code);
             match server.code {
-                1045 | 1698 => Error::failed(message).hint("check the user name and the password"),
+                1045 | 1524 | 1698 => Error::failed(message).hint("check the user name and the password"),
                 1044 | 1142 | 1143 => Error::failed(message).hint("check the name, and grant this user SELECT on it"),
                 1049 => Error::usage(message).hint("check the database's name at the end of the source URL"),
                 1054 | 1064 | 1305 | 1582 => {

@@ -175,7 +175,13 @@ impl Field {
 
 fn as_text(value: String, kind: &Kind) -> String {
     match kind {
-        Kind::Text(_) => value,
+        Kind::Text(charset) if charset.starts_with("utf") || charset == "latin1" => value,
+        // The server turns a character that Unicode lacks into `?`. An invalid byte makes the read fail instead.
+        Kind::Text(charset) => {
+            let text = format!("CONVERT({value} USING utf8mb4)");
+            let changed = format!("CAST(CONVERT({text} USING {charset}) AS BINARY) <> CAST({value} AS BINARY)");
+            format!("IF(LOCATE('?', {text}) > 0 AND {changed}, X'FF', CAST({text} AS BINARY))")
+        }
         Kind::Binary | Kind::Geometry => format!("HEX({value})"),
         // Adding zero drops ZEROFILL's padding.
         Kind::Integer(_) | Kind::Decimal(..) => format!("CAST({value} + 0 AS CHAR)"),

@@ -76,7 +76,13 @@ impl Copier<'_> {
             let mapping = &reader.shard.mapping;
             let late = mapping.dating.as_ref().zip(fetch.horizon()).filter(|_| mapping.filter == sql::TRUE);
             let late = late.map(|(dating, horizon)| dating.within(horizon + Days::new(1), None));
-            let leaves = sql::all([sql::not(&self.belongs(reader, fetch))].into_iter().chain(bound).chain(late));
+            // A claimed key is unique only among the rows that belong, so one of those may still have it.
+            let unshared = mapping.key_is_claimed.then(|| {
+                let (key, table) = (reader.list(&self.key), reader.shard.table.sql());
+                sql::not(&format!("({key}) IN (SELECT {key} FROM {table} WHERE {})", self.belongs(reader, fetch)))
+            });
+            let leaves =
+                sql::all([sql::not(&self.belongs(reader, fetch))].into_iter().chain(bound).chain(late).chain(unshared));
             // Rows that were found by their date can only leave through the filter.
             Some(leaves).filter(|_| !by_date || reader.shard.mapping.filter != sql::TRUE)
         })

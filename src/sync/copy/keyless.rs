@@ -17,7 +17,9 @@ impl Copier<'_> {
         staged: Files,
         may_shrink: bool,
     ) -> Result<Files> {
-        let vanished = stored.keys().filter(|path| may_shrink && self.reads_whole(fetch, path));
+        // A dated partition that has gone was purged, and stays. Undated rows that have gone may have gained a date.
+        let may_vanish = |path: &str| may_shrink || self.partitioning.days(path).is_none();
+        let vanished = stored.keys().filter(|path| may_vanish(path) && self.reads_whole(fetch, path));
         let paths: BTreeSet<&String> = staged.keys().chain(vanished).collect();
         let changes = parallel::map(paths, self.threads, |path| {
             let (old, new) =

@@ -53,6 +53,11 @@ impl<'a> Reader<'a> {
         positions.iter().filter_map(at).map(|at| self.projections[at].clone()).collect()
     }
 
+    /// The same, as a SELECT list.
+    pub fn list(&self, positions: &[usize]) -> String {
+        self.columns(positions).into_iter().map(|column| column.sql).collect::<Vec<_>>().join(", ")
+    }
+
     pub fn splitter<'s>(&'s self, session: &'s mut Session, workers: usize) -> Splitter<'s> {
         Splitter { session, table: &self.shard.table, clock: &self.shard.clock, workers }
     }

@@ -110,8 +110,7 @@ impl Copier<'_> {
     /// Merging by a key that two rows share would lose one of them.
     fn check_claimed_key(&self) -> Result<()> {
         for reader in self.readers.iter().filter(|reader| reader.shard.mapping.key_is_claimed) {
-            let key: Vec<String> = reader.columns(&self.key).into_iter().map(|column| column.sql).collect();
-            let (key, shard) = (key.join(", "), reader.shard);
+            let (key, shard) = (reader.list(&self.key), reader.shard);
             let query = format!(
                 "SELECT CONCAT_WS(', ', {key}) FROM {} WHERE {} GROUP BY {key} HAVING COUNT(*) > 1 LIMIT 1",
                 shard.table.sql(),

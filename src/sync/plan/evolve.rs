@@ -44,6 +44,9 @@ pub fn evolve(task: &Task, old: Option<&Definition>) -> Result<Evolved> {
     definition.comment = task.first().table.comment.clone().or(definition.comment.take());
     definition.retain = task.settings.retain.or(definition.retain.filter(|_| !evolved.declared.is_empty()));
     definition.key.clone_from(&task.first().mapping.key);
+    if let Some(old) = old.filter(|_| task.mode == Mode::Incremental && task.watermark.is_some()) {
+        refuse_unfilled_key(old, &definition.key)?;
+    }
     refuse_twins(definition.columns.iter().chain(&definition.partition_columns))?;
     for shard in &task.shards {
         for column in &shard.mapping.columns {
@@ -64,14 +67,17 @@ impl Evolved {
         if self.declared.iter().any(|name| column.is_named(name)) {
             return Ok(());
         }
-        let as_text = wanted.kind == ColumnType::String
-            && task.settings.types.iter().any(|(name, _)| column.is_named(name))
-            && (digits(&column.kind).is_some() || column.kind == ColumnType::Date);
+        // Only these read the same from old files as the server prints them.
+        let printable = digits(&column.kind).is_some() || matches!(column.kind, ColumnType::Date | ColumnType::String);
+        let as_text = printable
+            && wanted.kind == ColumnType::String
+            && task.settings.types.iter().any(|(name, _)| column.is_named(name));
         let kind = if as_text { Some(ColumnType::String) } else { wider(&column.kind, &wanted.kind) };
         let kind = kind.ok_or_else(|| {
             let name = &column.name;
+            let text = if printable { format!("keep it as text with types = {{ {name} = \"string\" }}, ") } else { String::new() };
             Error::failed(format!("column {name} was {} and is now {}, and neither holds the other", column.kind, wanted.kind)).hint(format!(
-                "nothing was published; keep it as text with types = {{ {name} = \"string\" }}, give the new values a column of their own with `rename`, or sync into a new table"
+                "nothing was published; {text}give the new values a column of their own with `rename`, or sync into a new table"
             ))
         })?;
         if kind != column.kind {
@@ -79,6 +85,23 @@ impl Evolved {
             (column.kind, self.widened) = (kind, true);
         }
         Ok(())
+    }
+}
+
+/// Stored rows have NULL in a column that came later, so a merge by it would add each of them again.
+fn refuse_unfilled_key(old: &Definition, key: &[String]) -> Result<()> {
+    // Later columns are appended, after `etl_time`.
+    let came_later =
+        |name: &str| old.position(name).is_none_or(|at| old.position(ETL_TIME).is_some_and(|etl_time| at > etl_time));
+    match key.iter().find(|name| !old.key.iter().any(|known| same_name(known, name)) && came_later(name)) {
+        Some(name) => Err(Error::failed(format!(
+            "the key now includes {name}, which the rows already loaded do not have"
+        ))
+        .hint(format!(
+            "nothing was published; go on merging by the old key ({}) with `key` or `rename`, or sync into a new table",
+            old.key.join(", ")
+        ))),
+        None => Ok(()),
     }
 }
 

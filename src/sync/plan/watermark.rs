@@ -122,13 +122,20 @@ impl Selection {
             ))
             .hint("leave partition_by and grain as they were, or sync into a new table"));
         }
-        let is_shard = |label: &&String| label.contains('/');
-        match (self.tables.difference(&next.tables).next(), next.tables.difference(&self.tables).next()) {
-            (Some(old), Some(new)) if !initial || is_shard(&old) != is_shard(&new) => {
-                Err(Error::usage(format!("its rows came from {old}, and would now be mixed with those of {new}"))
-                    .hint("restore the old name, or sync into a new table; if one table really follows the other, pass --initial once"))
-            }
-            _ => Ok(()),
+        let (gone, new) = (self.tables.difference(&next.tables), next.tables.difference(&self.tables));
+        // A shard's label is part of its rows' key, so under another label they would all be added again.
+        let table = |label: &'_ str| label.contains('/').then(|| label.rsplit('.').next().map(str::to_owned)).flatten();
+        let by_table: BTreeMap<_, _> = gone.clone().filter_map(|label| Some((table(label)?, label))).collect();
+        if let Some((old, new)) = new.clone().find_map(|new| Some((by_table.get(&table(new)?)?, new))) {
+            return Err(Error::usage(format!("the shard {old} is now called {new}, so its rows would be doubled"))
+                .hint(
+                    "give the server its old name as [sources.\"NAME\"] in a project file, or sync into a new table",
+                ));
+        }
+        match gone.zip(new).next().filter(|_| !initial) {
+            Some((old, new)) => Err(Error::usage(format!("its rows came from {old}, and would now be mixed with those of {new}"))
+                .hint("restore the old name, or sync into a new table; if one table really follows the other, pass --initial once")),
+            None => Ok(()),
         }
     }
 }

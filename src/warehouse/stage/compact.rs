@@ -74,7 +74,9 @@ impl Stage {
         let schema = parquet::stored_schema(&self.schema).map_err(Error::failed)?;
         let (path, mut joined) = self.next_file(partition);
         let parts = copied.iter().map(|file| self.find(file).map(|(_, opened)| opened));
-        joined.rows = parquet::concatenate(parts, &schema, File::create_new(&path).at(&path)?).at(&path)?;
+        let footer = parquet::concatenate(parts, &schema, File::create_new(&path).at(&path)?).at(&path)?;
+        parquet::declare_classic_order(&path, &footer)?;
+        joined.rows = footer.file_metadata().num_rows().cast_unsigned();
         joined.bytes = path.metadata().at(&path)?.len();
         let ranges = copied.iter().map(|file| file.key_range);
         joined.key_range = ranges.reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)))).flatten();

@@ -99,3 +99,23 @@ fn a_view_merges_by_a_named_key_if_that_is_unique() {
     lake.sync(&db.url, &format!("{view} --key id"));
     assert_eq!(lake.rows("v", "id,state"), db.rows("SELECT id, state FROM t"));
 }
+
+#[test]
+fn a_filtered_out_twin_does_not_take_the_live_row_with_it() {
+    let (db, lake) = (Database::new(&format!("{ORDERS}; UPDATE t SET state = id DIV 2")), Lake::new());
+    let arguments = |date| format!("{} --key state --filter id<>2", following(date));
+    lake.sync(&db.url, &arguments("2024-02-29"));
+    db.run("UPDATE t SET update_time = '2024-03-01' WHERE id = 2");
+    lake.sync(&db.url, &arguments("2024-03-01"));
+    assert_eq!(lake.rows("t", "id"), ["1", "3", "4"]);
+}
+
+#[test]
+fn a_keyless_row_that_gains_a_date_is_not_doubled() {
+    let db =
+        Database::new("CREATE TABLE t (v INT, create_time DATE); INSERT INTO t VALUES (1, NULL), (2, '2024-01-01')");
+    let lake = Lake::new();
+    lake.sync(&db.url, &format!("{DAILY} --date 2024-01-01"));
+    db.run("UPDATE t SET create_time = '2024-01-02' WHERE v = 1");
+    lake.try_sync(&db.url, &format!("{DAILY} --date 2024-01-02")).exits(3).says("would shrink");
+}

@@ -52,3 +52,16 @@ fn an_incompatible_change_stops_and_says_what_to_do() {
     lake.sync(&db.url, &format!("{FULL} --into ods.whole"));
     assert_eq!([lake.rows("t", "qty"), lake.rows("whole", "qty")], [["2", "many"], ["2", "many"]]);
 }
+
+#[test]
+fn a_key_that_stored_rows_lack_is_refused() {
+    let (db, lake) = (Database::new(DAY_ONE), Lake::new());
+    let daily = format!("{DAILY} --date 2024-03-01");
+    lake.sync(&db.url, &daily);
+    lake.try_sync(&db.url, &format!("{daily} --rename id=order_id")).exits(1).says("key now includes order_id");
+    db.run("ALTER TABLE t ADD tenant INT NOT NULL DEFAULT 7, DROP PRIMARY KEY, ADD PRIMARY KEY (tenant, id)");
+    lake.try_sync(&db.url, &daily).exits(1).says("key now includes tenant");
+    lake.sync(&db.url, &format!("{daily} --key id"));
+    lake.try_sync(&db.url, &daily).exits(1).says("key now includes tenant");
+    assert_eq!(lake.rows("t", "id,tenant"), ["1|7"]);
+}

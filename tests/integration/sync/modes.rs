@@ -127,8 +127,8 @@ fn the_date_may_be_spelt_or_stored_in_many_ways() {
         ("INT UNSIGNED", &["1709222400", "1709308799", "20240301"], &["NULL", "20240231"], "1709308800"),
         (
             "BIGINT",
-            &["1709222400000", "1709308799999", "1709308799999999", "20240301235959"],
-            &["NULL", "-1"],
+            &["1709222400000", "1709308799999", "1709308799999999", "20240301235959", "202403012359"],
+            &["NULL", "-1", "0"],
             "1709308800000",
         ),
     ] {
@@ -205,6 +205,10 @@ fn retain_bounds_an_incremental_table() {
     lake.sync(&db.url, &arguments);
     assert_eq!(lake.rows("t", "id"), ["3", "4"]);
     lake.verify(&db.url, "--table t").exits(0);
+
+    db.run("UPDATE t SET create_time = '9999-12-31' WHERE id = 1");
+    lake.sync(&db.url, &format!("{FULL} --into ods.whole --partition-by create_time --retain 1"));
+    assert_eq!(lake.rows("whole", "id"), ["1", "4"]);
 }
 
 #[test]

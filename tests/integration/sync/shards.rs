@@ -57,3 +57,11 @@ fn shards_on_two_servers_merge_with_their_source_in_the_key() {
     lake.run("sync").exits(2).says("no source has the table `orders_007`");
     assert_eq!(lake.files(""), before);
 }
+
+#[test]
+fn a_shard_under_a_new_name_is_refused() {
+    let (db, lake) = (Database::new(&shards(0..2)), Lake::new());
+    let merged = "--table orders_* --into ods.orders --mode incremental --partition-by create_time --initial";
+    lake.sync(&db.url, merged);
+    lake.try_sync(&db.url.replace("127.0.0.1", "localhost"), merged).exits(2).says("would be doubled");
+}

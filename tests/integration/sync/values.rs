@@ -264,3 +264,16 @@ fn all_strings_and_delimited_text() {
     lake.sync(&db.url, &text).says("nothing changed");
     lake.verify(&db.url, "--table t --into ods.text").exits(0);
 }
+
+#[test]
+fn a_character_that_unicode_lacks_is_refused_rather_than_bent() {
+    let db =
+        Database::new("CREATE TABLE t (id INT PRIMARY KEY, g VARCHAR(9) CHARSET gbk); INSERT INTO t VALUES (1, '成?')");
+    let lake = Lake::new();
+    lake.sync(&db.url, FULL);
+    assert_eq!(lake.rows("t", "g"), ["成?"]);
+    db.run("UPDATE t SET g = _gbk X'AAA1'");
+    lake.try_sync(&db.url, FULL).exits(1).says("column g");
+    lake.sync(&db.url, &format!("{FULL} --types g=binary"));
+    assert_eq!(lake.rows("t", "g"), ["aaa1"]);
+}
