@@ -91,7 +91,7 @@ def main() -> None:
     parser.add_argument("--binary", required=True)
     parser.add_argument("--url", required=True)
     parser.add_argument("--scratch", type=Path, required=True)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=list(RACES), default=list(RACES))
     arguments = parser.parse_args()
     bench = Bench(arguments.binary, arguments.url, arguments.scratch, arguments.rounds)

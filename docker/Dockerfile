@@ -14,6 +14,7 @@ WORKDIR /project
 
 # Adds the shop pipeline, and a client to load its sample with.
 FROM base AS demo
+# hadolint ignore=DL3008
 RUN apt-get update && apt-get install -y --no-install-recommends mariadb-client-core && rm -rf /var/lib/apt/lists/*
 COPY jobs/shop /project
 USER 10001
