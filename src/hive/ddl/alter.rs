@@ -34,6 +34,14 @@ impl Session {
             }
         }
         create::refuse_repeated_columns(&definition)?;
+        let has_rows = entry.partitions().values().any(|partition| partition.rows() > 0);
+        if has_rows && definition.loads != entry.definition.loads {
+            return Err(Refusal::new(format!(
+                "{} is stored as Parquet, so a property of text cannot change the rows that it already has",
+                entry.name
+            ))
+            .hint("give the property in CREATE TABLE, or declare the table STORED AS TEXTFILE"));
+        }
         if self.catalog.imagine(&entry.name, Some(&definition)) {
             return Ok(());
         }

@@ -50,7 +50,7 @@ pub fn fields(
     columns.iter().zip(wanted).map(decode).collect()
 }
 
-fn column(cells: &[Cell], kind: &ColumnType, level: usize, notation: &impl Notation) -> Result<ArrayRef> {
+pub fn column(cells: &[Cell], kind: &ColumnType, level: usize, notation: &impl Notation) -> Result<ArrayRef> {
     let nulls = || Some(cells.iter().map(Option::is_some).collect::<NullBuffer>());
     Ok(match (kind, kind.to_arrow()) {
         (ColumnType::Array(element), DataType::List(field)) => {

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::Path;
 
-use super::decode::{Cell, Notation};
+use arrow::array::{ArrayRef, StringArray};
+
+use super::decode::{self, Cell, Notation};
 use super::lines::Lines;
 use crate::error::{Error, Result};
 use crate::warehouse::{ColumnType, Share, TextFormat};
@@ -72,6 +74,13 @@ impl Notation for Delimited {
     fn text<'a>(&self, cell: &'a str, _: &ColumnType) -> Result<Cow<'a, str>> {
         Ok(self.format.unescape(cell))
     }
+}
+
+/// The values that one column's cells stand for.
+pub fn read_cells(cells: &StringArray, kind: &ColumnType, format: &TextFormat) -> Result<ArrayRef> {
+    let notation = Delimited::new(format);
+    let cells: Vec<Cell> = cells.iter().map(|text| notation.cell(text?)).collect();
+    decode::column(&cells, kind, 1, &notation)
 }
 
 /// A row with more fields than both the table and most of its file's rows has a delimiter inside a value.

@@ -67,6 +67,10 @@ impl Lines {
             return Err(Error::failed(format!("{}: the {codec} codec is not supported for text", path.display()))
                 .hint("decompress the file, or compress it with gzip"));
         }
+        if extension == "parquet" {
+            return Err(Error::failed(format!("{} is a Parquet file, but the table takes text", path.display()))
+                .hint("declare the table STORED AS PARQUET"));
+        }
         let length = file.metadata().at(path)?.len();
         let is_plain = !matches!(extension.as_str(), "gz" | "deflate") || length == 0;
         let bytes = match share.from {

@@ -26,7 +26,7 @@ use super::supervisor::Supervisor;
 use crate::parallel::lock;
 use crate::warehouse::{Input, TableName};
 pub use decode::scalars;
-pub use delimited::{refuse_shifted_rows, separators};
+pub use delimited::{read_cells, refuse_shifted_rows, separators};
 pub use file::FileReader;
 pub use leaf::{Stored, input_bytes, stored};
 pub use sealed::sealed;

@@ -16,7 +16,10 @@ use super::engine::Work;
 use super::refusal::{Refusal, Result};
 use super::session::Session;
 use super::supervisor::Trail;
-use crate::warehouse::{ColumnType, Definition, Files, Format, Input, Origin, Pieces, Stage, TableName, Transaction};
+use crate::warehouse::{
+    ColumnType, Definition, Files, Format, Input, Origin, Pieces, Stage, TableName, Transaction, partition_path,
+    partition_values,
+};
 pub use insert::{Slot, stored_values};
 use sink::StageSink;
 pub use spec::Spec;
@@ -74,6 +77,23 @@ impl Change {
         Ok(stage?)
     }
 
+    /// MSCK takes in `DT=1`. Writing `dt=1` beside it would keep the rows that an overwrite is to replace.
+    fn refuse_second_spelling(&self, files: &Files) -> Result<()> {
+        if files.keys().all(|path| self.transaction.partitions.contains_key(path)) {
+            return Ok(());
+        }
+        for path in self.transaction.partitions.keys() {
+            let names = self.entry.definition.partition_columns.iter().map(|column| column.name.as_str());
+            let values = partition_values(path);
+            let usual = partition_path(names.zip(values.iter().map(Option::as_deref)));
+            if usual != *path && files.contains_key(&usual) {
+                return Err(Refusal::new(format!("the partition {usual} is already there as the folder {path}"))
+                    .hint(format!("rename that folder to {usual}, and run MSCK REPAIR TABLE with SYNC PARTITIONS")));
+            }
+        }
+        Ok(())
+    }
+
     /// Puts staged files in their partitions. `named` is a partition that is written even if it got no rows.
     pub fn place(&mut self, stage: &Stage, mut files: Files, named: Option<String>, overwrite: bool) -> Result<()> {
         if let Some(path) = named.filter(|path| overwrite || !self.transaction.partitions.contains_key(path)) {
@@ -82,6 +102,7 @@ impl Change {
                 own.push(stage.empty_file(&path)?);
             }
         }
+        self.refuse_second_spelling(&files)?;
         for (path, added) in &files {
             if self.entry.definition.partition_locations.contains_key(path) {
                 return Err(Refusal::new(format!(
@@ -119,7 +140,7 @@ impl Session {
     pub(super) fn fill(&self, change: &mut Change, work: &Work, spec: &Spec, overwrite: bool) -> Result<()> {
         let (stage, memory) = (change.stage()?, self.engine.writer_memory());
         if let Some(path) = spec.path().filter(|_| change.entry.definition.format == Format::Parquet)
-            && let Some(files) = passing::pass_on(&self.engine, work, &stage, &path)?
+            && let Some(files) = passing::pass_on(&self.engine, work, &stage, &change.entry.definition, &path)?
         {
             return change.place(&stage, [(path.clone(), files)].into(), Some(path), overwrite);
         }

@@ -65,16 +65,15 @@ impl Sink for StageSink {
     fn write(&mut self, batch: RecordBatch) -> Result<()> {
         let definition = &self.definition;
         let (stored, dynamic) = batch.columns().split_at(definition.columns.len());
-        let stored = match &definition.format {
-            Format::Text(format) => {
-                let cells = stored.iter().zip(&definition.columns).map(|(values, column)| {
-                    text::cells(values, &column.kind, format)
-                        .map_err(|error| error.within(format!("column {}", column.name)))
-                });
-                cells.collect::<Result<_>>()?
-            }
-            _ => stored.to_vec(),
-        };
+        let stored = stored.iter().zip(&definition.columns).map(|(values, column)| {
+            let values = match (&definition.format, &definition.loads) {
+                (Format::Text(format), _) => text::cells(values, &column.kind, format),
+                (_, Some(Format::Text(format))) => text::read_back(values, &column.kind, format),
+                _ => Ok(Arc::clone(values)),
+            };
+            values.map_err(|error| error.within(format!("column {}", column.name)))
+        });
+        let stored = stored.collect::<Result<Vec<_>>>()?;
         let routing = self.route(dynamic, batch.num_rows())?;
         self.writer.write(&RecordBatch::try_new(Arc::clone(self.stage.schema()), stored)?, &routing)
     }

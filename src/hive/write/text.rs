@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, StringArray, StringBuilder};
+use arrow::compute::kernels::cmp::eq;
+use arrow::compute::nullif;
 use arrow::datatypes::DataType;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -13,6 +15,22 @@ use crate::warehouse::{ColumnType, TextFormat};
 /// The file writer adds the row's delimiters and escapes.
 pub fn cells(values: &ArrayRef, kind: &ColumnType, format: &TextFormat) -> Result<ArrayRef> {
     Ok(Arc::new(conversion::padded(spell(values, &scan::separators(format)[1..], format)?, Some(kind))))
+}
+
+/// The values as Hive would read them back from text, for a table that is Parquet here and text there.
+pub fn read_back(values: &ArrayRef, kind: &ColumnType, format: &TextFormat) -> Result<ArrayRef> {
+    if values.data_type().is_nested() {
+        return scan::read_cells(cells(values, kind, format)?.as_string(), kind, format);
+    }
+    without_null_marker(values, format)
+}
+
+pub fn without_null_marker(values: &ArrayRef, format: &TextFormat) -> Result<ArrayRef> {
+    if *values.data_type() != DataType::Utf8 {
+        return Ok(Arc::clone(values));
+    }
+    let is_marker = eq(values, &StringArray::new_scalar(&format.null))?;
+    Ok(if is_marker.true_count() == 0 { Arc::clone(values) } else { nullif(values, &is_marker)? })
 }
 
 /// `separators` are those of this level of nesting and the ones inside it.
@@ -68,5 +86,5 @@ fn item_text<'a>(part: &'a StringArray, item: usize, forbidden: &[u8], format: &
             "NULL inside a collection cannot be written to a table that is ESCAPED BY a character of its NULL marker"
         }
     };
-    Err(Error::failed(why).hint("store the table as Parquet"))
+    Err(Error::failed(why).hint("declare the table STORED AS PARQUET"))
 }

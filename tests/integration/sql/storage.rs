@@ -91,7 +91,8 @@ fn a_location_cannot_reach_what_is_not_the_tables_own() {
 fn unreadable_files_are_named_with_their_line() {
     let lake = Lake::new();
     lake.sql(&format!("create table t (a int, b string) {CSV}; create table p (a int) stored as parquet; create table j (a int) stored as jsonfile"));
-    let files: [(&str, &[u8], &str, &str); 7] = [
+    let files: [(&str, &[u8], &str, &str); 8] = [
+        ("a.parquet", b"PAR1", "t", "a.parquet is a Parquet file"),
         ("gbk.csv", b"1,a\n2,\xb1\xb1\xbe\xa9\n", "t", "gbk.csv:2: the text is not UTF-8"),
         ("shift.csv", b"1,a\n2,b,c\n\n3,d,e\n4,f\n5,g\n", "t", "shift.csv:2: this row has 3 fields"),
         ("cut.gz", b"\x1f\x8b\x08\0\0\0\0\0\0\x03\x33", "t", "cut.gz"),
@@ -105,6 +106,39 @@ fn unreadable_files_are_named_with_their_line() {
         lake.refuses(&format!("load data local inpath '{name}' into table {table}"), why);
     }
     assert_eq!(lake.sql("select * from t; select * from p; select * from j"), "");
+}
+
+#[test]
+fn a_property_of_text_is_refused_where_it_could_not_reach_the_rows() {
+    let lake = Lake::new();
+    let alter = "alter table t set tblproperties ('serialization.null.format'='')";
+    lake.refuses(&format!("create table t as select '' as s; {alter}"), "cannot change the rows");
+    let emptied = format!("truncate table t; {alter}; insert into t values (''); {alter}; select s is null from t");
+    assert_eq!(lake.sql(&emptied), "true\n");
+}
+
+#[test]
+fn a_partition_is_not_written_beside_another_spelling_of_it() {
+    let lake = Lake::new();
+    fs::create_dir_all(lake.path("in/DT=1")).unwrap();
+    lake.write("warehouse/in/DT=1/a.txt", "1\n");
+    lake.sql("create external table t (n int) partitioned by (dt string) location '/in'; msck repair table t");
+    let overwrite = "insert overwrite table t partition (dt='1') values (2)";
+    lake.refuses(overwrite, "already there as the folder DT=1");
+    fs::rename(lake.path("in/DT=1"), lake.path("in/dt=1")).unwrap();
+    assert_eq!(lake.sql(&format!("msck repair table t sync partitions; {overwrite}; select * from t")), "2\t1\n");
+}
+
+#[test]
+fn the_null_marker_is_null_in_a_table_with_no_format_even_if_columns_are_passed_on() {
+    let lake = Lake::new();
+    let counts = lake.sql(
+        r"create table p stored as parquet as
+          select n, if(n % 4 = 0, '\\N', 'x') as s from (select posexplode(split(space(39999), ' ')) as (n, e)) numbers;
+          create table t as select n, s, '\\N' as constant from p;
+          select count(s) from p; select count(s), count(constant), sum(n) from t",
+    );
+    assert_eq!(counts, "40000\n30000\t0\t799980000\n");
 }
 
 #[test]
