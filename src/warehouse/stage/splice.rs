@@ -49,7 +49,8 @@ fn relabel(chunk: &ColumnChunkMetaData, column: &ColumnDescPtr) -> Option<Column
         let levels = (column.max_def_level(), column.max_rep_level());
         (column.physical_type(), column.logical_type_ref().cloned(), column.type_length(), levels)
     };
-    if form(&chunk.column_descr_ptr()) != form(column) || chunk.compression() != Compression::SNAPPY {
+    let is_own_codec = matches!(chunk.compression(), Compression::SNAPPY | Compression::UNCOMPRESSED);
+    if form(&chunk.column_descr_ptr()) != form(column) || !is_own_codec {
         return None;
     }
     let relabelled = ColumnChunkMetaData::builder(Arc::clone(column))
@@ -192,7 +193,9 @@ impl Splicer {
     fn close_file(&mut self) -> Result<()> {
         let Some(Output { mut file, writer, .. }) = self.output.take() else { return Ok(()) };
         let path = self.stage.layout.stage().join(file.name());
-        file.rows = writer.close().at(&path)?.file_metadata().num_rows().cast_unsigned();
+        let footer = writer.close().at(&path)?;
+        parquet::declare_classic_order(&path, &footer)?;
+        file.rows = footer.file_metadata().num_rows().cast_unsigned();
         file.bytes = path.metadata().at(&path)?.len();
         self.stage.sync_later(&file);
         self.done.push(file);

@@ -168,7 +168,7 @@ fn columns_that_are_passed_on_stay_with_their_rows() {
          create table a (n bigint, s string, d decimal(9,2)) partitioned by (k int);
          insert into a partition (k) select *, n div 5000 from raw;
          create table b as select d as price, n * 2 as twice, s, k, n from a where k > 0;
-         create table whole as select n, s from b;
+         create table whole as select n, s, n / 2 as half from b;
          alter table a add columns (late int); create table c as select n, late from a",
     );
     let row = |n: u64| format!("{n}.25|{}|{}|{}|{n}", n * 2, cell(n).replace("\\N", "∅"), n / 5000);
@@ -181,4 +181,8 @@ fn columns_that_are_passed_on_stay_with_their_rows() {
     let groups =
         |path| ParquetMetaDataReader::new().parse_and_finish(&fs::File::open(path).unwrap()).unwrap().num_row_groups();
     assert_eq!(lake.files("ods.db/whole").into_iter().map(groups).sum::<usize>(), 7);
+    // The last column is a double, and Hive 3 reads only the classic sort order, which ends the footer.
+    for path in lake.files("ods.db/whole") {
+        assert_eq!(fs::read(path).unwrap().into_iter().rev().nth(11), Some(0x1c));
+    }
 }
