@@ -58,8 +58,8 @@ fn a_days_file_that_is_delivered_again_replaces_its_rows() {
     logs.write("2024-01-01/b", "3,a\n");
     logs.write("2024-01-02/a", "1,a\n2,a\n");
     logs.sync();
-    logs.write("2024-01-01/a", "");
-    logs.remove("2024-01-01/b");
+    logs.remove("2024-01-01/a");
+    logs.write("2024-01-01/b", "");
     logs.sync();
     assert_eq!(logs.rows("id").len(), 5, "the rows of emptied and deleted files stay");
     logs.write("2024-01-01/a", "4,a\n");
@@ -105,4 +105,24 @@ fn days_after_the_business_date_wait() {
     logs.sync();
     logs.lake.run("sync --date 2024-01-01").exits(0).says("no new log files");
     assert_eq!(logs.rows("id"), ["1", "2"]);
+}
+
+#[test]
+fn one_late_row_does_not_make_the_next_file_a_correction() {
+    let logs = Logs::new(BY_FIELD);
+    logs.write("export.csv", "1,2024-01-01 10:00\n2,2024-01-01 23:00\n");
+    logs.sync();
+    logs.write("export.csv", "3,2024-01-01 22:30\n4,2024-01-02 10:00\n5,2024-01-02 23:00\n");
+    logs.sync();
+    assert_eq!(logs.rows("id"), ["1", "2", "3", "4", "5"]);
+}
+
+#[test]
+fn a_file_that_was_seen_empty_starts_a_new_log() {
+    let logs = Logs::new(BY_PATH);
+    for content in ["1,a\n2,a\n", "", "3,a\n"] {
+        logs.write("2024-01-01/a", content);
+        logs.sync();
+    }
+    assert_eq!(logs.rows("id"), ["1", "2", "3"]);
 }

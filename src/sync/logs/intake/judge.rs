@@ -27,17 +27,22 @@ pub enum Verdict {
 pub struct Namesake {
     pub log: LogId,
     shares_most_lines: bool,
+    /// The file was seen empty in between, as after `copytruncate`.
+    was_emptied: bool,
 }
 
 impl Namesake {
     /// Whether the new lines under the old name are a correction rather than a rotation.
     pub fn is_corrected(&self, old: &Log, new: &Log, old_is_elsewhere: bool) -> bool {
         match old.period.zip(new.period) {
+            _ if self.was_emptied => self.shares_most_lines,
             _ if new.day.is_some() => !old_is_elsewhere || new.content.resembles(&old.content),
             Some((Period(from, to), Period(new_from, new_to))) => {
                 // Bare dates are all at midnight, and say nothing about which file came first.
                 let same_times = (from, to) == (new_from, new_to) && to.time() != NaiveTime::MIN;
-                let overlaps = same_times || to.min(new_to) - from.max(new_from) > ROTATION_OVERLAP;
+                // Most of both, since one late row stretches the next file back into this one's time.
+                let (shared, longer) = (to.min(new_to) - from.max(new_from), (to - from).max(new_to - new_from));
+                let overlaps = same_times || (shared > ROTATION_OVERLAP && shared * 4 > longer * 3);
                 let starts_alike = start(old) == start(new) && from == new_from;
                 self.shares_most_lines || starts_alike || (overlaps && !old_is_elsewhere)
             }
@@ -79,7 +84,12 @@ impl Intake<'_> {
                 None => return Ok(Verdict::Replaces(id)),
             }
         }
-        Ok(Verdict::New(namesake.map(|(id, log)| Namesake { log: id, shares_most_lines: survey.has_most_of(log) })))
+        let was_emptied = self.before.get(&file.name).is_some_and(|seen| seen.log.is_none());
+        Ok(Verdict::New(namesake.map(|(id, log)| Namesake {
+            log: id,
+            shares_most_lines: survey.has_most_of(log),
+            was_emptied,
+        })))
     }
 
     /// Whether a file and a log of another name may well start alike without being the same.
