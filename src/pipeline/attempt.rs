@@ -9,7 +9,7 @@ use super::graph::Graph;
 use super::job::Job;
 use super::ledger::{Ledger, run_of, sync_mode};
 use super::period::{Span, asked_days, every_day};
-use super::receipt::{Reading, Record, Slot, Stamp};
+use super::receipt::{Reading, Record, Slot};
 use super::workspace::Workspace;
 use crate::error::{Error, Result};
 use crate::hive::{Outcome, Scan, Supervisor};
@@ -28,6 +28,8 @@ pub struct Attempt {
     pub ledgers: BTreeMap<TableName, Arc<Ledger>>,
     /// Their partitions that a clean build no longer has on this date, though a rebuild may have left them.
     pub expired: BTreeMap<TableName, BTreeSet<String>>,
+    /// What this date read when it was last built.
+    pub read_before: Vec<Reading>,
     pub notes: Mutex<Notes>,
 }
 
@@ -114,15 +116,11 @@ impl Attempt {
     fn reading(&self, scan: &Scan) -> Reading {
         let days = asked_days(scan, self.slot.date);
         let undated: Vec<&&str> = scan.partitions.iter().filter(|path| Span::of(path).is_none()).collect();
-        Reading {
-            table: scan.table.name().clone(),
-            undated: match undated.is_empty() {
-                true => days.is_none(),
-                false => !undated.iter().all(|path| self.is_scratch(scan.table, path)),
-            },
-            days: days.unwrap_or_else(every_day),
-            stamp: Stamp::default(),
-        }
+        let undated = match undated.is_empty() {
+            true => days.is_none(),
+            false => !undated.iter().all(|path| self.is_scratch(scan.table, path)),
+        };
+        Reading::new(scan.table.name().clone(), days.unwrap_or_else(every_day), undated)
     }
 
     fn refuse_own_future(&self, table: &Table, file: &DataFile) -> Result<()> {
@@ -142,6 +140,17 @@ impl Attempt {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A result from what is left would replace the one from all the rows.
+    fn refuse_expired_source(&self, reading: &Reading) -> Result<()> {
+        let name = &reading.table;
+        let before = self.read_before.iter().find(|before| before.table == *name).zip(self.ledgers.get(name));
+        let expired = before.and_then(|(before, ledger)| ledger.sources.expired(&before.found, &reading.days));
+        expired.map_or(Ok(()), |day| {
+            Err(Error::failed(format!("the rows of {day} in {name} have expired, so this date keeps its result"))
+                .hint("rebuild later dates only, or raise `retain` and load those days again"))
+        })
     }
 
     /// An empty result would pass for that night's.
@@ -178,6 +187,7 @@ impl Supervisor for Attempt {
             return Err(Error::failed(format!("{name} lacks rows that this statement reads")));
         }
         self.refuse_missed_snapshot(scan, &reading)?;
+        self.refuse_expired_source(&reading)?;
         let mut moves_rows = false;
         for path in scan.partitions.iter().filter(|_| self.job().tables.writes.contains(name)) {
             for file in scan.table.files(path)? {

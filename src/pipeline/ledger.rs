@@ -10,6 +10,7 @@ use twox_hash::XxHash3_64;
 use super::graph::Graph;
 use super::period::{LONGEST_SPAN, Span};
 use super::receipt::{JobLog, Reading, Slot, Stamp};
+use super::sources::Sources;
 use crate::error::Result;
 use crate::project::Mode;
 use crate::warehouse::{DataFile, Table, TableName};
@@ -58,8 +59,9 @@ pub struct Ledger {
     pub table: Option<Table>,
     /// How the table is synced, if it comes from MySQL.
     pub mode: Option<Mode>,
-    /// The runs that should have filled it and have not.
-    pub holes: Vec<Slot>,
+    /// The runs that should have filled it and have not, with the days that each would write.
+    pub holes: Vec<(Slot, Vec<Span>)>,
+    pub sources: Sources,
     /// The worst that has happened to each run's output.
     pub fates: BTreeMap<Slot, Fate>,
     /// In order of their first day.
@@ -99,6 +101,7 @@ impl Ledger {
         let mut paths: BTreeSet<&str> = written.keys().copied().collect();
         paths.extend(table.iter().flat_map(|table| table.commit.partitions.keys().map(String::as_str)));
         let expired = table.as_ref().map(|table| table.definition().expired(paths.iter().copied())).unwrap_or_default();
+        let mut sources = Vec::new();
         for path in paths {
             let (span, mut runs) = (Span::of(path), written.remove(path).unwrap_or_default());
             let holder = table.as_ref().filter(|table| table.commit.partitions.contains_key(path));
@@ -107,6 +110,8 @@ impl Ledger {
             let present: BTreeSet<u64> = files.iter().filter_map(run_of).collect();
             let is_foreign = |file: &&DataFile| !run_of(file).is_some_and(|run| known.contains(&run));
             let is_altered = files.iter().any(|file| is_foreign(&file) && run_of(file).is_none());
+            let is_outside = runs.is_empty() && files.iter().all(|file| writer(file, graph).is_none());
+            sources.extend(span.map(|span| (span, is_outside)));
             let is_counted = holder.is_some_and(|table| !table.is_listed(path));
             for file in files.iter().filter(is_foreign).filter(|file| file.rows > 0 || !is_counted) {
                 ledger.add(Piece {
@@ -141,7 +146,8 @@ impl Ledger {
             ledger.add(Piece { span: None, stamp: hash(0, &view.query), rows: 0, built: None, stray_of: None });
         }
         ledger.dated.sort_by_key(|(span, _)| *span);
-        Ok(Self { table, ..ledger })
+        let expires = table.as_ref().is_some_and(|table| table.definition().retain.is_some());
+        Ok(Self { table, sources: Sources::new(sources, expires), ..ledger })
     }
 
     fn add(&mut self, piece: Piece) {
@@ -171,6 +177,12 @@ impl Ledger {
                 }
             }
         }
+    }
+
+    /// The reading with what it takes in now.
+    pub fn read(&self, reading: &Reading, reader: Slot) -> Reading {
+        let found = self.sources.find(&reading.days, reader.date);
+        Reading { stamp: self.stamp(reading, reader), found, ..reading.clone() }
     }
 
     pub fn stamp(&self, reading: &Reading, reader: Slot) -> Stamp {
@@ -221,10 +233,11 @@ impl Ledger {
         }
         let is_partitioned = self.table.as_ref().is_some_and(|table| !table.definition().partition_columns.is_empty());
         let by_day = !self.dated.is_empty() || (self.undated.is_empty() && is_partitioned);
-        needs.extend(self.holes.iter().filter(|hole| **hole < reader).filter(|hole| match by_day {
-            true => reading.includes(Some(Span::day(hole.date))),
-            false => reading.undated && Some(**hole) >= overwritten,
-        }));
+        let holes = self.holes.iter().filter(|(hole, _)| *hole < reader).filter(|(hole, days)| match by_day {
+            true => days.iter().any(|days| reading.includes(Some(*days))),
+            false => reading.undated && Some(*hole) >= overwritten,
+        });
+        needs.extend(holes.map(|(hole, _)| *hole));
         needs
     }
 }

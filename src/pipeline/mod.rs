@@ -15,6 +15,7 @@ mod policy;
 mod receipt;
 mod report;
 mod schedule;
+mod sources;
 mod start;
 mod state;
 mod workspace;

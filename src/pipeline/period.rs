@@ -43,6 +43,11 @@ impl Span {
         self.0 <= date && date <= self.1
     }
 
+    /// Its day that is closest to the date.
+    pub fn nearest(self, date: NaiveDate) -> NaiveDate {
+        date.max(self.0).min(self.1)
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         self.0 <= other.1 && other.0 <= self.1
     }

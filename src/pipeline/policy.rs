@@ -49,7 +49,7 @@ impl Request {
             _ if self.dates().contains(slot.date) => Verdict::Build,
             Reason::Unfinished | Reason::Missing if catches_up && log.is_owed(slot.date) => Verdict::Build,
             Reason::Late(_) if catches_up && slot.date >= horizon => Verdict::Build,
-            Reason::Unfinished | Reason::Late(_) | Reason::Edited => Verdict::List,
+            Reason::Unfinished | Reason::Late(_) | Reason::Stranded(_) | Reason::Edited => Verdict::List,
             _ => Verdict::Leave,
         }
     }

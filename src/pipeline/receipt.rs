@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::job::Job;
 use super::period::Span;
+use super::sources::Found;
 use crate::error::Result;
 use crate::warehouse::{Journal, TableName, Warehouse};
 
@@ -37,6 +38,14 @@ pub struct Reading {
     /// Whether it includes the partitions that have no date.
     pub undated: bool,
     pub stamp: Stamp,
+    #[serde(default, skip_serializing_if = "Found::is_empty")]
+    pub found: Found,
+}
+
+impl Reading {
+    pub fn new(table: TableName, days: Vec<Span>, undated: bool) -> Self {
+        Self { table, days, undated, stamp: Stamp::default(), found: Found::default() }
+    }
 }
 
 /// Sums over what was read, kept apart by what a change in each means.
@@ -99,9 +108,40 @@ pub struct JobLog {
 }
 
 impl JobLog {
-    /// A job that has never run is owed from `since` on.
+    /// A job that has never run is owed from `since` on. One that was renamed carries on where it left off.
     pub fn open(warehouse: &Warehouse, job: &Job, since: NaiveDate) -> Result<Self> {
-        let (existing, next) = warehouse.journals(&job.name);
+        let mut log = Self::named(warehouse, &job.name, job, since)?;
+        for name in job.settings.formerly.iter().flatten() {
+            let former = Self::named(warehouse, name, job, since)?;
+            if !former.is_new {
+                log.inherit(former);
+            }
+        }
+        Ok(log)
+    }
+
+    /// Takes over the dates that it has no record of itself.
+    fn inherit(&mut self, former: Self) {
+        self.since = if self.is_new { former.since } else { self.since.min(former.since) };
+        (self.is_new, self.needs_rewrite) = (false, true);
+        self.tables.extend(former.tables);
+        let is_unknown = |date: &NaiveDate| {
+            !(self.receipts.contains_key(date) || self.unfinished.contains(date) || self.given_up.contains(date))
+        };
+        let unfinished: Vec<_> = former.unfinished.into_iter().filter(is_unknown).collect();
+        let given_up: Vec<_> = former.given_up.into_iter().filter(is_unknown).collect();
+        self.unfinished.extend(unfinished);
+        self.given_up.extend(given_up);
+        for (date, receipt) in former.receipts {
+            let own = self.receipts.entry(date).or_default();
+            if own.run < receipt.run {
+                *own = receipt;
+            }
+        }
+    }
+
+    fn named(warehouse: &Warehouse, name: &str, job: &Job, since: NaiveDate) -> Result<Self> {
+        let (existing, next) = warehouse.journals(name);
         let blank = |journal| Self {
             journal,
             since,
@@ -167,6 +207,19 @@ impl JobLog {
                 self.receipts.insert(receipt.date, receipt);
             }
         }
+    }
+
+    /// The days of the table that the date would write, going by the nearest date that was built.
+    pub fn would_write(&self, table: &TableName, date: NaiveDate) -> Vec<Span> {
+        let around = self.receipts.range(..date).next_back().into_iter().chain(self.receipts.range(date..).next());
+        let nearest = around.map(|(_, receipt)| receipt).min_by_key(|receipt| (receipt.date - date).abs());
+        let days = Span::merged(nearest.into_iter().flat_map(|receipt| {
+            let outputs = receipt.outputs.iter().filter(move |output| output.table == *table);
+            let spans = outputs.flat_map(|output| output.overwritten.iter().chain(&output.appended));
+            let offsets = spans.filter_map(|path| Span::of(path)).map(|span| span.nearest(receipt.date) - receipt.date);
+            offsets.filter_map(move |offset| date.checked_add_signed(offset)).map(Span::day)
+        }));
+        if days.is_empty() { vec![Span::day(date)] } else { days }
     }
 
     pub fn is_built(&self, date: NaiveDate) -> bool {

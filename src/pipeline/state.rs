@@ -21,6 +21,8 @@ pub enum Reason {
     Displaced(TableName),
     History(TableName),
     Late(TableName),
+    /// Data came late, but a rebuild would lack partitions of this table.
+    Stranded(TableName),
     Edited,
     Lost(TableName),
     Changed(TableName),
@@ -37,6 +39,7 @@ impl fmt::Display for Reason {
             Self::Displaced(table) => write!(f, "an earlier date or job overwrote {table}"),
             Self::History(table) => write!(f, "its earlier dates in {table} changed"),
             Self::Late(table) => write!(f, "new data in {table}"),
+            Self::Stranded(table) => write!(f, "new data, but partitions that it read from {table} are gone"),
             Self::Edited => write!(f, "its SQL or variables changed"),
             Self::Lost(table) => write!(f, "its rows in {table} were removed"),
             Self::Changed(table) => write!(f, "{table} changed"),
@@ -111,7 +114,8 @@ impl<'a> State<'a> {
         {
             let first = log.unfinished.first().map_or(log.since, |first| log.since.min(*first));
             let owed = Span(first, self.latest).days().filter(|date| log.is_owed(*date)).map(|date| Slot { date, job });
-            ledger.holes.extend(owed.chain(self.stopped.iter().filter(|slot| slot.job == job).copied()));
+            let holes = owed.chain(self.stopped.iter().filter(|slot| slot.job == job).copied());
+            ledger.holes.extend(holes.map(|hole| (hole, log.would_write(table, hole.date))));
         }
         Ok(Arc::clone(self.ledgers.entry(table.clone()).or_insert(Arc::new(ledger))))
     }
@@ -131,11 +135,19 @@ impl<'a> State<'a> {
         }
         self.open_ledgers(slot)?;
         let Some(receipt) = self.receipt(slot) else { return Ok(Some(Reason::Missing)) };
+        let mut gone = None;
         let inputs = receipt.inputs.iter().filter_map(|input| {
-            let (then, now) = (input.stamp, self.ledgers.get(&input.table)?.stamp(input, slot));
+            let ledger = self.ledgers.get(&input.table)?;
+            let (then, now) = (input.stamp, ledger.stamp(input, slot));
+            let is_gone = now != then && ledger.sources.lacks(&input.found);
+            if is_gone {
+                gone = Some(&input.table);
+            }
             let reason = match () {
                 () if now == then => return None,
                 () if now.own != then.own => Reason::History,
+                () if is_gone && ledger.sources.expired(&input.found, &input.days).is_some() => return None,
+                () if is_gone => Reason::Changed,
                 () if now.dated != then.dated || now.rows > then.rows => Reason::Late,
                 () => Reason::Changed,
             };
@@ -151,7 +163,11 @@ impl<'a> State<'a> {
             Some(reason(output.table.clone()))
         });
         let edited = (receipt.sql != self.graph.jobs[slot.job].fingerprint).then_some(Reason::Edited);
-        Ok(inputs.chain(outputs).chain(edited).min())
+        let reason = inputs.chain(outputs).chain(edited).min();
+        Ok(match (reason, gone) {
+            (Some(Reason::Late(_)), Some(table)) => Some(Reason::Stranded(table.clone())),
+            (reason, _) => reason,
+        })
     }
 
     /// The runs that the slot is known to wait for. Its scans may find more.

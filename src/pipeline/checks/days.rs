@@ -51,8 +51,7 @@ impl Exam<'_> {
                 Error::usage(format!("there is no table {name}"))
                     .hint("`same_rows_as` names a table that is published earlier")
             })?;
-        let owed = candidate.owes_date.then(|| Span::day(candidate.date));
-        let days = Span::merged(candidate.written.iter().filter_map(|path| Span::of(path)).chain(owed));
+        let days = Span::merged(candidate.spans().chain(candidate.owed()));
         let (own, other) = match candidate.is_dated() {
             true if is_dated(&other) => (during(&candidate.table, &days), during(&other, &days)),
             true if candidate.table.commit.watermark.is_none() => (during(&candidate.table, &days), other),
@@ -63,12 +62,11 @@ impl Exam<'_> {
         Ok(())
     }
 
-    /// The days of the business date's partition, unless the change leaves it alone.
+    /// The days of the business date's partition, or of the latest that a job writes in its place.
     fn current(&self) -> Option<Span> {
         let candidate = self.candidate;
-        let written =
-            candidate.written.iter().filter_map(|path| Span::of(path)).find(|span| span.contains(candidate.date));
-        written.or(candidate.owes_date.then(|| Span::day(candidate.date)))
+        let written = candidate.spans().find(|span| span.contains(candidate.date));
+        written.or(candidate.owed())
     }
 
     /// The published rows of a table without dates, unless they are a later date's.

@@ -56,7 +56,7 @@ pub struct Candidate {
     /// The partitions that are being written.
     pub written: BTreeSet<String>,
     pub date: NaiveDate,
-    /// Whether the business date counts as written even if it got no rows.
+    /// Whether the business date counts as written when no day got rows.
     pub owes_date: bool,
     /// Tables that are published together with it.
     pub others: Vec<Table>,
@@ -66,6 +66,24 @@ impl Candidate {
     pub fn new(change: &Transaction, date: NaiveDate, owes_date: bool) -> Self {
         let (table, live) = (change.preview(), change.base().cloned());
         Self { table, live, written: change.written(), date, owes_date, others: Vec::new() }
+    }
+
+    fn spans(&self) -> impl Iterator<Item = Span> {
+        self.written.iter().filter_map(|path| Span::of(path))
+    }
+
+    /// The days that a job answers for: the latest that it wrote, or else the business date.
+    fn owed(&self) -> Option<Span> {
+        self.owes_date.then(|| self.spans().max().unwrap_or(Span::day(self.date)))
+    }
+
+    /// A session of that date, in which the tables are as they would be published.
+    fn session(&self, workspace: &Workspace, date: NaiveDate) -> Result<Session> {
+        let mut session = workspace.session("checks", date)?;
+        for table in self.others.iter().chain([&self.table]) {
+            session.stand_in(table.name().clone(), table.clone());
+        }
+        Ok(session)
     }
 
     fn is_dated(&self) -> bool {
@@ -134,10 +152,7 @@ impl Checks {
         findings: &mut Vec<Finding>,
     ) -> Result<()> {
         let (name, earlier) = (candidate.table.name(), findings.len());
-        let mut session = workspace.session("checks", candidate.date)?;
-        for table in candidate.others.iter().chain([&candidate.table]) {
-            session.stand_in(table.name().clone(), table.clone());
-        }
+        let session = candidate.session(workspace, candidate.date)?;
         let mut exam = Exam { session, workspace, candidate, findings, warns: false };
         for check in self.by_table.get(name).into_iter().flatten() {
             exam.warns = check.warn;

@@ -1,5 +1,7 @@
 //! Checks that find the rows at fault.
 
+use std::collections::BTreeSet;
+
 use super::{Answer, Exam, Grade, SAMPLE_ROWS, quoted};
 use crate::error::{Error, Result};
 use crate::project::CheckSettings;
@@ -61,7 +63,29 @@ impl Exam<'_> {
                     Error::usage("its `sql` is not a query").hint("write a SELECT that returns the rows at fault")
                 );
             }
-            self.expect_none(format!("sql {}", sql.split_whitespace().collect::<Vec<_>>().join(" ")), "row", &found);
+            let name = format!("sql {}", sql.split_whitespace().collect::<Vec<_>>().join(" "));
+            self.expect_none(name.clone(), "row", &found);
+            self.earlier_days(&name, sql)?;
+        }
+        Ok(())
+    }
+
+    /// A sync may bring many days at once. The query is put for each, up to the first that fails.
+    fn earlier_days(&mut self, name: &str, sql: &str) -> Result<()> {
+        let candidate = self.candidate;
+        if candidate.owes_date || !sql.contains("${") {
+            return Ok(());
+        }
+        let days: BTreeSet<_> = candidate.spans().map(|span| span.1).filter(|day| *day < candidate.date).collect();
+        for day in days {
+            let own = std::mem::replace(&mut self.session, candidate.session(self.workspace, day)?);
+            let found = self.query("sql", sql);
+            self.session = own;
+            let found = found?;
+            if found.count > 0 {
+                self.expect_none(format!("{name} for {day}"), "row", &found);
+                break;
+            }
         }
         Ok(())
     }

@@ -210,6 +210,7 @@ impl Runner<'_> {
                 journal: self.state.logs[slot.job].journal().clone(),
                 expired: ledgers.iter().map(|(table, ledger)| (table.clone(), ledger.expired_by(*slot))).collect(),
                 ledgers,
+                read_before: self.state.receipt(*slot).map(|receipt| receipt.inputs.clone()).unwrap_or_default(),
                 notes: Mutex::default(),
             }));
         }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::pipeline::attempt::{Attempt, Notes, overwrites};
 use crate::pipeline::ledger::run_of;
 use crate::pipeline::period::Span;
-use crate::pipeline::receipt::{Output, Reading, Receipt, Record, Slot, Stamp};
+use crate::pipeline::receipt::{Output, Reading, Receipt, Record, Slot};
 use crate::pipeline::report::{Outcome, Report};
 use crate::pipeline::state::Reason;
 use crate::warehouse::{TableName, failpoint};
@@ -39,15 +39,14 @@ impl Runner<'_> {
         self.state.apply(slot.job, Record::Built(receipt.clone()));
         for table in &tables.reads {
             if self.state.ledger(table)?.table.as_ref().is_some_and(|table| table.definition().view.is_some()) {
-                let view = Reading { table: table.clone(), days: Vec::new(), undated: true, stamp: Stamp::default() };
+                let view = Reading::new(table.clone(), Vec::new(), true);
                 notes.readings.insert(table.clone(), view);
             }
         }
         for (table, reading) in std::mem::take(&mut notes.readings) {
             // A change that came while the job ran must count as unread.
             let before = attempt.ledgers.get(&table).filter(|_| !tables.writes.contains(&table)).cloned();
-            let stamp = before.map_or_else(|| self.state.ledger(&table), Ok)?.stamp(&reading, slot);
-            receipt.inputs.push(Reading { stamp, ..reading });
+            receipt.inputs.push(before.map_or_else(|| self.state.ledger(&table), Ok)?.read(&reading, slot));
         }
         if let Some(same) = previous.filter(|previous| previous.sql == sql && previous.inputs == receipt.inputs) {
             receipt.edition = same.edition;
@@ -86,7 +85,7 @@ impl Runner<'_> {
             receipt.outputs.push(Output { table: table.clone(), overwritten: Vec::new(), appended: vec![path] });
         }
         for input in &mut receipt.inputs {
-            input.stamp = self.state.ledger(&input.table)?.stamp(input, slot);
+            *input = self.state.ledger(&input.table)?.read(input, slot);
         }
         let same =
             previous.filter(|old| old.sql == job.fingerprint && old.inputs == receipt.inputs && !self.is_forced(slot));

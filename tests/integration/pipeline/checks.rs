@@ -100,3 +100,41 @@ fn a_table_that_is_dropped_and_made_anew_stays_live_too() {
         assert_eq!(lake.files("default.db/t").len(), 1 + usize::from(job.contains("TRUNCATE")), "{job}");
     }
 }
+
+fn day_before(check: &str) -> Lake {
+    let job = super::daily("lag", "SELECT amount FROM ods.events WHERE dt = '${dt}'").replace("${dt}", "${dt-1}");
+    let lake = Lake::with_jobs(&format!("[[checks]]\ntable = 'default.lag'\n{check}"), &[("lag", &job)]);
+    (1..=5).for_each(|date| lake.events(date, &format!("a,{date}")));
+    lake
+}
+
+#[test]
+fn a_job_that_writes_the_day_before_is_checked_on_that_day() {
+    let lake = day_before("same_rows_as = 'ods.events'\nnever_decreasing = 'sum(n)'");
+    lake.range(2, 4);
+    lake.events(4, "a,1");
+    lake.run("run --date 2025-01-05").exits(3).says("from 3 to 1");
+}
+
+#[test]
+fn a_failure_holds_back_the_readers_of_the_day_that_it_would_write() {
+    let lake = day_before("range = { n = { max = 50 } }");
+    lake.write("near.sql", super::daily("near", "SELECT n FROM lag WHERE dt = '${dt-1}'"));
+    lake.write("far.sql", super::daily("far", "SELECT n FROM lag WHERE dt = '${dt-2}'"));
+    lake.night(2);
+    lake.events(2, "a,100");
+    lake.builds("--date 2025-01-04", 3);
+    assert_eq!(lake.select("SHOW PARTITIONS near"), "dt=2025-01-02 dt=2025-01-04");
+    assert_eq!(lake.select("SHOW PARTITIONS far"), "dt=2025-01-02");
+}
+
+#[test]
+fn a_query_checks_every_day_that_a_sync_brings() {
+    let check = "sql = \"SELECT * FROM ods.events WHERE dt = '${dt}' AND amount < 0\"";
+    let lake = Lake::with_jobs(&format!("[[checks]]\ntable = 'ods.events'\n{check}"), &[]);
+    lake.events(1, "a,-5");
+    lake.events(2, "a,1");
+    lake.run("sync --date 2025-01-02").exits(3).says("for 2025-01-01: 1 row");
+    lake.events(1, "a,5");
+    lake.run("sync --date 2025-01-02").exits(0);
+}

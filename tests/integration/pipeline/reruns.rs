@@ -113,3 +113,43 @@ fn dropped_output_is_rebuilt_and_a_correction_by_hand_flows_downstream() {
     assert_eq!(lake.night(3), "copy:2 copy:3");
     assert_eq!(lake.select("SELECT n FROM copy"), "1 50 3");
 }
+
+#[test]
+fn an_expired_source_leaves_past_results_alone() {
+    let window = daily("pair", "SELECT sum(amount) FROM ods.events WHERE dt BETWEEN '${dt-1}' AND '${dt}'");
+    let lake = Lake::with_jobs("", &[("pair", &window)]);
+    lake.write("daylake.toml", format!("{}retain = 2", super::EVENTS));
+    for date in 1..=4 {
+        lake.events(date, &format!("a,{date}"));
+        assert_eq!(lake.night(date), format!("pair:{date}"));
+    }
+    assert_eq!(lake.range(1, 4), "");
+    lake.run("run --date 2025-01-03 --force").exits(1).says("2025-01-02 in ods.events have expired");
+    assert_eq!(lake.select("SELECT n FROM pair"), "1 3 5 7");
+}
+
+#[test]
+fn a_dropped_source_is_not_restated_even_when_another_input_comes_late() {
+    let both = "SELECT sum(n) FROM (SELECT n FROM total WHERE dt = '${dt}' UNION ALL SELECT n FROM extra WHERE dt = '${dt}') t";
+    let lake = lake("", &[("total", &total()), ("mixed", &daily("mixed", both))]);
+    lake.select(&daily("extra", "SELECT 10").replace("${dt}", "2025-01-01"));
+    lake.range(1, 2);
+    lake.select("ALTER TABLE extra DROP PARTITION (dt = '2025-01-01')");
+    assert_eq!(lake.night(2), "");
+    lake.events(1, "a,5");
+    lake.run("run --date 2025-01-02").exits(0).says("default.extra are gone");
+    assert_eq!(lake.select("SELECT n FROM mixed"), "11 2");
+    assert_eq!(lake.range(1, 1), "mixed:1");
+}
+
+#[test]
+fn a_renamed_job_catches_up_from_where_it_was() {
+    let lake = lake("", &[("spend", APPEND)]);
+    lake.night(1);
+    std::fs::rename(lake.dir.path().join("spend.sql"), lake.dir.path().join("pay.sql")).unwrap();
+    lake.write("daylake.toml", format!("[jobs.pay]\nformerly = ['spend']\n{}", super::EVENTS));
+    assert_eq!(lake.night(3), "pay:2 pay:3");
+    lake.write("daylake.toml", super::EVENTS);
+    assert_eq!(lake.range(1, 3), "");
+    assert_eq!(lake.select("SELECT n FROM spent ORDER BY n"), "1 2 3");
+}
