@@ -14,7 +14,7 @@ fn a_broken_project_is_reported_before_anything_runs() {
         (&[("total", "")], "totl", "did you mean `total`?"),
         (&[], "--from 2025-01-02 --to 2025-01-01", "after its end"),
         (&[], "--date 2999-01-01", "in the future"),
-        (&[], "--from 2025-02-30", "--from: `2025-02-30` is not a date"),
+        (&[], "--from 2025-02-30", "--from: `2025-02-30` is not a calendar date"),
     ] {
         let lake = Lake::with_jobs("", jobs);
         lake.events(1, "a,1");
