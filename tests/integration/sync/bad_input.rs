@@ -24,7 +24,7 @@ fn flags() {
         (format!("postgres://u:{PASSWORD}@{closed}/shop"), 2, "mysql://"),
         (format!("mysql://u:{PASSWORD}@127.0.0.1:port/shop"), 2, "port"),
         (format!("{url}?useSSL=false"), 2, "usessl"),
-        (format!("{}_gone", db.url), 2, "Unknown database"),
+        (format!("{}_gone", db.url), 2, "error 1049"),
     ] {
         refused(&lake, lake.try_sync(&url, FULL), status, cause);
     }
